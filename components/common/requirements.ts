@@ -1,0 +1,43 @@
+import type { Path } from "./problems";
+
+interface RequirementBase {
+  /** Completes "X is missing, and ...": "the scheduler reads its Placement account from it". */
+  readonly reason: string;
+  /** The command that mends it. `--context CONTEXT` and `--kube-context CONTEXT` are given the cluster's context. */
+  readonly fix: string;
+  /** The argument that brings the requirement, for the error's place. */
+  readonly path?: Path;
+  /** Its absence is a warning, not an error. */
+  readonly optional?: boolean;
+}
+
+/** A kind that the API server must serve. */
+export interface ApiRequirement extends RequirementBase {
+  readonly type: "api";
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+/** An object that somebody else makes: a Node, Namespace, Secret, ConfigMap, RuntimeClass and so on. */
+export interface ObjectRequirement extends RequirementBase {
+  readonly type: "object";
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace?: string;
+  /** The keys that a Secret or ConfigMap must hold. */
+  readonly keys?: readonly string[];
+  /** Returns what is wrong with the live object, in words that quote none of a Secret's data. */
+  readonly inspect?: (object: unknown) => string | undefined;
+  /** Fields, besides its identity, of the stand-in that the sandbox makes. Without it, each key gets random text. */
+  readonly standIn?: Readonly<Record<string, unknown>>;
+}
+
+/** What a component expects of its cluster. The preflight checks it, the sandbox provides it and the docs print it. */
+export type Requirement = ApiRequirement | ObjectRequirement;
+
+/** One name for each thing required, however many components ask for it. */
+export function describeRequirement(requirement: Requirement): string {
+  if (requirement.type === "api") return `API ${requirement.kind} (${requirement.apiVersion})`;
+  return `${requirement.kind} ${requirement.namespace ? `${requirement.namespace}/` : ""}${requirement.name}`;
+}

@@ -1,0 +1,3 @@
+module github.com/terraform-providers/terraform-provider-random/randomshim
+
+go 1.26
