@@ -41,3 +41,27 @@ export function describeRequirement(requirement: Requirement): string {
   if (requirement.type === "api") return `API ${requirement.kind} (${requirement.apiVersion})`;
   return `${requirement.kind} ${requirement.namespace ? `${requirement.namespace}/` : ""}${requirement.name}`;
 }
+
+interface Need extends Partial<Pick<ObjectRequirement, "fix" | "path" | "optional" | "standIn" | "inspect">> {
+  readonly reason: string;
+}
+
+export function requireNamespace(name: string, need: Need): ObjectRequirement {
+  const fix = `kubectl --context CONTEXT create namespace ${name}`;
+  return { type: "object", apiVersion: "v1", kind: "Namespace", name, fix, ...need };
+}
+
+export function requireData(
+  kind: "Secret" | "ConfigMap",
+  {
+    namespace,
+    name,
+    keys = [],
+  }: { readonly namespace: string; readonly name: string; readonly keys?: readonly string[] },
+  need: Need,
+): ObjectRequirement {
+  const create = `create ${kind === "Secret" ? "secret generic" : "configmap"} ${name}`;
+  const files = keys.length === 0 ? ["--from-file=FILE"] : keys.map((key) => `--from-file=${key}=FILE`);
+  const fix = `kubectl --context CONTEXT --namespace ${namespace} ${create} ${files.join(" ")}`;
+  return { type: "object", apiVersion: "v1", kind, namespace, name, keys, fix, ...need };
+}

@@ -1,0 +1,70 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Command } from "commander";
+import { stringify } from "yaml";
+import { canonical, count, groupBy, UserError } from "../../components/common";
+import type { Plan } from "../../fleet/plan";
+import { componentOf, type RecordedObject } from "../../fleet/recording/recording";
+import { planOf, type StackOptions, withStackOptions } from "../stack-option";
+
+const HEADER = "# Written by flotilla render, which overwrites or removes this file. Secrets hold placeholders.\n";
+
+function toYaml({ inputs }: RecordedObject): string {
+  // Kubernetes reads YAML 1.1, in which an unquoted `on` is a boolean.
+  return `---\n${stringify(canonical(inputs), { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false })}`;
+}
+
+/** One file for each component of each cluster, by path. */
+function renderFiles(plan: Plan, out: string): Map<string, string> {
+  const files = plan.stack.clusters.flatMap((cluster) =>
+    Array.from(groupBy(plan.objectsOf(cluster), componentOf), ([component, objects]): [string, string] => [
+      join(out, cluster.name, `${component}.yaml`),
+      HEADER + objects.map(toYaml).join(""),
+    ]),
+  );
+  return new Map(files);
+}
+
+function isOurs(file: string): boolean {
+  return readFileSync(file, "utf8").startsWith(HEADER.trimEnd());
+}
+
+function yamlFilesIn(out: string): string[] {
+  const folders = existsSync(out)
+    ? readdirSync(out, { withFileTypes: true }).filter((entry) => entry.isDirectory())
+    : [];
+  return folders.flatMap(({ name: folder }) =>
+    readdirSync(join(out, folder), { withFileTypes: true })
+      .filter((entry) => !entry.isDirectory() && entry.name.endsWith(".yaml"))
+      .map(({ name }) => join(out, folder, name)),
+  );
+}
+
+/** Replaces an earlier rendering, and leaves every other file alone. */
+function writeFiles(files: ReadonlyMap<string, string>, out: string): void {
+  const present = yamlFilesIn(out);
+  const foreign = present.find((file) => files.has(file) && !isOurs(file));
+  if (foreign)
+    throw new UserError(
+      `${foreign} was not written by flotilla render, so nothing was.\n  Move it, or choose another --out.`,
+    );
+  for (const stale of present.filter((file) => !files.has(file) && isOurs(file))) {
+    rmSync(stale);
+    if (readdirSync(dirname(stale)).length === 0) rmdirSync(dirname(stale));
+  }
+  for (const [file, text] of files) {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  }
+}
+
+export function addRenderCommand(program: Command): void {
+  withStackOptions(program.command("render"))
+    .description("write every object as YAML, with placeholders for secrets")
+    .requiredOption("-o, --out <dir>", "gets a folder for each cluster")
+    .action(async (options: StackOptions & { out: string }) => {
+      const files = renderFiles(await planOf(options), options.out);
+      writeFiles(files, options.out);
+      console.log(`Wrote ${count(files.size, "file")} to ${options.out}.`);
+    });
+}

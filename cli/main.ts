@@ -1,0 +1,33 @@
+import { Command, CommanderError } from "commander";
+import { UserError } from "../components/common";
+import { addCheckCommand } from "./commands/check";
+import { addImagesCommand } from "./commands/images";
+import { addRenderCommand } from "./commands/render";
+
+const EXIT_PROBLEMS = 1;
+const EXIT_USAGE = 2;
+
+const program = new Command("flotilla")
+  .description("Checks, renders and inspects a fleet. Deploying it is the job of pulumi up.")
+  .showHelpAfterError("Run it with --help for the options.")
+  .exitOverride();
+
+addCheckCommand(program);
+addRenderCommand(program);
+addImagesCommand(program);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (cause: NodeJS.ErrnoException) => {
+  if (cause.code !== "EPIPE") throw cause;
+});
+
+program.parseAsync().catch((cause: unknown) => {
+  if (cause instanceof CommanderError) {
+    process.exitCode = cause.exitCode === 0 ? 0 : EXIT_USAGE;
+    return;
+  }
+  // The system's own errors, such as a folder that cannot be written, name their cause well enough.
+  const mendable = cause instanceof UserError || (cause instanceof Error && "syscall" in cause);
+  console.error(mendable ? cause.message : cause);
+  process.exitCode = EXIT_PROBLEMS;
+});

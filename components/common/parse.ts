@@ -1,0 +1,65 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { isPlainObject, uniqueBy, valueAt } from "./data";
+import { problemsOfIssue } from "./issues";
+import { formatPath, formatProblem, isError, type Path, type Problem, ProblemsError, startsWith } from "./problems";
+
+export interface Parsed<T> {
+  /** What remains valid once the faulty parts are left out. Fit for further checks only, if there are problems. */
+  readonly value: T | undefined;
+  readonly problems: readonly Problem[];
+  /** The parts left out. */
+  readonly dropped: readonly Path[];
+}
+
+function without(data: unknown, [step, ...rest]: Path): unknown {
+  if (Array.isArray(data)) return data.map((item, index) => (index === step ? without(item, rest) : item));
+  if (!isPlainObject(data) || step === undefined) return data;
+  const { [step]: child, ...others } = data;
+  return rest.length === 0 || child === undefined ? others : { ...others, [step]: without(child, rest) };
+}
+
+/** The nearest key at or above `path` that can be left out. A list goes whole, so that no index shifts. */
+function removable(data: unknown, path: Path): Path {
+  const present = typeof path.at(-1) === "string" && valueAt(data, path) !== undefined;
+  return path.length === 0 || present ? path : removable(data, path.slice(0, -1));
+}
+
+/** True if the problem may be a mere consequence of leaving those parts out. */
+export function followsFrom(dropped: readonly Path[], { path }: Problem): boolean {
+  return dropped.some((gone) => startsWith(path, gone) || startsWith(gone, path));
+}
+
+/** Parses as much as it can, so that one mistake does not hide the next. */
+export function parse<T>(schema: z.ZodType<T>, data: unknown): Parsed<T> {
+  const problems: Problem[] = [];
+  const dropped: Path[] = [];
+  for (let rest = data; ; ) {
+    const result = schema.safeParse(rest);
+    if (result.success) return { value: result.data, problems, dropped };
+    const found = result.error.issues.flatMap((issue) => problemsOfIssue(schema, rest, issue));
+    const fresh = found.filter((problem) => !followsFrom(dropped, problem));
+    problems.push(...uniqueBy(fresh, ({ path, cause }) => `${formatPath(path)} ${cause}`));
+    const paths = found.map(({ path }) => removable(rest, path));
+    if (paths.some((path) => path.length === 0)) return { value: undefined, problems, dropped };
+    dropped.push(...paths);
+    rest = paths.reduce(without, rest);
+  }
+}
+
+/**
+ * A component's first step, before `super`: its arguments with their defaults, or one error with every problem.
+ * Warnings are logged, unless a fleet has already reported them with their place.
+ */
+export function parseArgs<T extends { readonly logWarnings?: boolean }>(
+  subject: string,
+  schema: z.ZodType<T>,
+  args: unknown,
+  check: (args: T) => readonly Problem[] = () => [],
+): T {
+  const { value, problems, dropped } = parse(schema, args);
+  const all = [...problems, ...(value ? check(value) : []).filter((problem) => !followsFrom(dropped, problem))];
+  if (value === undefined || all.some(isError)) throw new ProblemsError(all, subject);
+  if (value.logWarnings !== false) for (const problem of all) void pulumi.log.warn(formatProblem(problem, subject));
+  return value;
+}

@@ -1,0 +1,66 @@
+import { RunError } from "@pulumi/pulumi/errors";
+
+/** The keys and list indexes that lead to a value. */
+export type Path = readonly (string | number)[];
+
+/** Something wrong with the input. No field ever holds a secret. */
+export interface Problem {
+  readonly severity: "error" | "warning";
+  readonly path: Path;
+  readonly cause: string;
+  readonly fix: string;
+}
+
+export function error(path: Path, cause: string, fix: string): Problem {
+  return { severity: "error", path, cause, fix };
+}
+
+export function warning(path: Path, cause: string, fix: string): Problem {
+  return { severity: "warning", path, cause, fix };
+}
+
+export function isError(problem: Problem): boolean {
+  return problem.severity === "error";
+}
+
+/** Moves problems or requirements whose paths start at a component's arguments to where those arguments stand. */
+export function under<T extends { readonly path?: Path }>(prefix: Path, items: readonly T[]): T[] {
+  return items.map((item) => ({ ...item, path: [...prefix, ...(item.path ?? [])] }));
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
+}
+
+/** Writes a path as `pulumi config set --path` reads it. */
+export function formatPath(path: Path): string {
+  const steps = path.map((step) =>
+    typeof step === "string" && /^[\w-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
+  );
+  return steps.join("").replace(/^\./, "");
+}
+
+/** `place` is `file:line:column`, where that is known. */
+export function formatProblem(problem: Problem, place?: string): string {
+  const heading = [isError(problem) ? "" : "warning:", place, formatPath(problem.path)].filter(Boolean).join(" ");
+  return [heading, ...`${problem.cause}\n${problem.fix}`.split("\n").map((line) => `  ${line}`)].join("\n");
+}
+
+/** "1 node", "2 nodes". */
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** A failure that the user can mend. Pulumi and the command line print its message without a stack trace. */
+export class UserError extends RunError {}
+
+export class ProblemsError extends UserError {
+  constructor(
+    readonly problems: readonly Problem[],
+    subject: string,
+    locate: (path: Path) => string | undefined = () => undefined,
+  ) {
+    const heading = `${subject} has ${count(problems.filter(isError).length, "problem")}. Nothing was changed.`;
+    super([heading, ...problems.map((problem) => formatProblem(problem, locate(problem.path)))].join("\n\n"));
+  }
+}

@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { podCount, refusal } from "./schema";
+
+export const readinessPolicy = z.strictObject({
+  timeoutSeconds: z.int().min(1).optional().describe("How long `up` waits for each workload. Pulumi's default is 600."),
+  allowDeadNodes: z
+    .boolean()
+    .default(false)
+    .describe("Do not wait for DaemonSets, which never become ready while one of their nodes is dead."),
+  maxUnavailable: podCount
+    .refine((most) => most !== 0 && most !== "0%", refusal("With 0, no pod could ever be replaced.", "Use 1 or more."))
+    .optional()
+    .describe("How many pods of a DaemonSet may be down during a rollout. Pods on dead nodes count."),
+});
+
+export type ReadinessPolicy = z.output<typeof readinessPolicy>;
+
+/** Tells the provider how to wait for a workload. */
+export function waitAnnotations(
+  { timeoutSeconds, allowDeadNodes }: ReadinessPolicy,
+  kind: string,
+): Record<string, string> {
+  if (kind === "DaemonSet" && allowDeadNodes) return { "pulumi.com/skipAwait": "true" };
+  return timeoutSeconds === undefined ? {} : { "pulumi.com/timeoutSeconds": String(timeoutSeconds) };
+}

@@ -1,0 +1,64 @@
+import * as pulumi from "@pulumi/pulumi";
+import { type Access, Site } from "./site";
+import type { Cluster, Stack } from "./stack/stack";
+import { deployDevicePlugins } from "./wiring/device-plugin";
+import { deployKilo } from "./wiring/kilo";
+import { deployKueue } from "./wiring/kueue";
+import { deployNodeAgents } from "./wiring/node-agent";
+import { nodeMetadata } from "./wiring/nodes";
+import { deployNovaSchedulers } from "./wiring/nova-scheduler";
+
+export interface FleetArgs {
+  /** A stack that has passed its checks. */
+  readonly stack: Stack;
+  readonly access: (cluster: Cluster) => Access;
+  /** Gives an entry of `flotilla:secrets`. */
+  readonly secret: (name: string) => pulumi.Output<string>;
+}
+
+/** The stack's outputs. A secret among them is marked as one. */
+export interface FleetOutputs {
+  readonly hub: string | undefined;
+  readonly clusters: Record<string, Record<string, unknown>>;
+}
+
+function deployComponents(stack: Stack, sites: readonly Site[]) {
+  const mesh = deployKilo(stack, sites);
+  return {
+    kilo: mesh.deployed,
+    devicePlugin: deployDevicePlugins(stack, sites, mesh),
+    kueue: deployKueue(stack, sites, mesh),
+    nodeAgent: deployNodeAgents(stack, sites, mesh),
+    novaScheduler: deployNovaSchedulers(stack, sites, mesh),
+  };
+}
+
+/** Everything that a stack deploys. */
+export class Fleet extends pulumi.ComponentResource {
+  readonly sites: readonly Site[];
+  /** By stack key, then by cluster name. */
+  readonly components: ReturnType<typeof deployComponents>;
+  readonly outputs: FleetOutputs;
+
+  constructor(name: string, { stack, access, secret }: FleetArgs, opts?: pulumi.ComponentResourceOptions) {
+    super("flotilla:fleet:Fleet", name, {}, opts);
+    this.sites = stack.clusters.map(
+      (cluster) =>
+        new Site({ cluster, access: access(cluster), nodes: nodeMetadata(stack, cluster), secret }, { parent: this }),
+    );
+    this.components = deployComponents(stack, this.sites);
+    this.outputs = {
+      hub: stack.hub?.name,
+      clusters: Object.fromEntries(stack.clusters.map((cluster) => [cluster.name, this.outputsOf(cluster)])),
+    };
+    this.registerOutputs({});
+  }
+
+  private outputsOf({ name, id, role, context, nodes }: Cluster): Record<string, unknown> {
+    const components = Object.entries(this.components).flatMap(([key, deployed]) => {
+      const outputs = deployed.get(name)?.outputs;
+      return outputs ? [[key, outputs] as const] : [];
+    });
+    return { id, role, context, nodes: Object.keys(nodes).sort(), ...Object.fromEntries(components) };
+  }
+}

@@ -1,0 +1,7 @@
+export { checkClusters, readStack } from "./engine";
+export { Fleet, type FleetArgs, type FleetOutputs } from "./fleet";
+export { Plan, planFile } from "./plan";
+export { FLEET_NAME } from "./recording/record-stack";
+export type { RecordedResource, Recording } from "./recording/recording";
+export { type Access, Site } from "./site";
+export type { Cluster, Stack } from "./stack/stack";

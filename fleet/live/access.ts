@@ -1,0 +1,53 @@
+import { type Problem, under } from "../../components/common";
+import type { Access } from "../site";
+import { type Cluster, clusterPath } from "../stack/stack";
+import {
+  AccessError,
+  accessTo,
+  ambientKubeconfigs,
+  type Kubeconfig,
+  parseKubeconfig,
+  readKubeconfig,
+} from "./kubeconfig";
+
+/** The two sources of a kubeconfig that only Pulumi can read. */
+export interface PulumiValues {
+  secret(name: string): Promise<unknown>;
+  stackOutput(cluster: Cluster, stack: string, output: string): Promise<unknown>;
+}
+
+/** Finds each cluster's credentials, by its name. Asks no cluster. */
+export async function findAccess(
+  clusters: readonly Cluster[],
+  values: PulumiValues,
+): Promise<{ access: Map<string, Access>; problems: Problem[] }> {
+  const files = new Map<string | undefined, Kubeconfig[]>();
+  const configsOf = async (cluster: Cluster): Promise<Kubeconfig[]> => {
+    const { path, secret, stack, output } = cluster.kubeconfig ?? {};
+    if (secret !== undefined) return [parseKubeconfig(await values.secret(secret), `The secret ${secret}`)];
+    if (stack !== undefined && output !== undefined) {
+      return [
+        parseKubeconfig(
+          await values.stackOutput(cluster, stack, output),
+          `Output ${output} of stack ${stack} is missing, or`,
+        ),
+      ];
+    }
+    const configs = files.get(path) ?? (path === undefined ? ambientKubeconfigs() : [readKubeconfig(path)]);
+    files.set(path, configs);
+    return configs;
+  };
+  const access = new Map<string, Access>();
+  const problems = await Promise.all(
+    clusters.map(async (cluster) => {
+      try {
+        access.set(cluster.name, accessTo(cluster.context, await configsOf(cluster)));
+        return [];
+      } catch (cause) {
+        if (cause instanceof AccessError) return under(clusterPath(cluster), [cause.problem]);
+        throw cause;
+      }
+    }),
+  );
+  return { access, problems: problems.flat() };
+}

@@ -1,0 +1,121 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { parseDocument } from "yaml";
+import { z } from "zod";
+import { canonical, error, type PlainObject, type Problem, suggest } from "../../components/common";
+import type { Access } from "../site";
+
+/** Why a cluster cannot be opened. Its path is relative to the cluster. */
+export class AccessError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.cause);
+  }
+}
+
+function named<Key extends string, Body extends z.ZodType>(key: Key, body: Body) {
+  return z.array(z.object({ name: z.coerce.string() }).extend({ [key]: body } as Record<Key, Body>)).nullish();
+}
+
+const kubeconfigSchema = z.object({
+  contexts: named("context", z.object({ cluster: z.coerce.string(), user: z.coerce.string().optional() })),
+  clusters: named("cluster", z.looseObject({ server: z.string(), "tls-server-name": z.string().optional() })),
+  users: named("user", z.looseObject({}).nullish()),
+});
+
+/** A parsed kubeconfig, and the folder at which its relative paths start. */
+export type Kubeconfig = z.output<typeof kubeconfigSchema> & { readonly folder: string };
+
+/** `content` is text, or the object that some providers export. No message quotes it. */
+export function parseKubeconfig(content: unknown, origin: string, folder = process.cwd()): Kubeconfig {
+  const document = typeof content === "string" ? parseDocument(content) : undefined;
+  const parsed = kubeconfigSchema.safeParse(document ? (document.toJS() ?? {}) : content);
+  if (parsed.success && !document?.errors.length) return { ...parsed.data, folder };
+  throw new AccessError(
+    error(["kubeconfig"], `${origin} is not a kubeconfig.`, "Give it what kubectl config view --raw prints."),
+  );
+}
+
+export function readKubeconfig(path: string): Kubeconfig {
+  const file = resolve(path.replace(/^~(?=\/)/, homedir()));
+  if (!existsSync(file)) {
+    throw new AccessError(
+      error(["kubeconfig", "path"], `${file} does not exist.`, "A relative path starts at the project's folder."),
+    );
+  }
+  return parseKubeconfig(readFileSync(file, "utf8"), file, dirname(file));
+}
+
+/** The files that kubectl would read. */
+export function ambientKubeconfigs(): Kubeconfig[] {
+  const files = process.env.KUBECONFIG ? process.env.KUBECONFIG.split(delimiter) : [join(homedir(), ".kube", "config")];
+  return files.filter((file) => existsSync(file)).map(readKubeconfig);
+}
+
+const FILE_KEYS = ["certificate-authority", "client-certificate", "client-key"];
+
+/** The state must work on another machine, so files go in as data. `extensions` hold timestamps that would show as changes. */
+function selfContained({ extensions: _, ...entry }: PlainObject, folder: string): PlainObject {
+  const read = (file: unknown, encoding: BufferEncoding): string => {
+    const path = resolve(folder, String(file));
+    if (existsSync(path)) return readFileSync(path, encoding);
+    throw new AccessError(
+      error(
+        ["context"],
+        `Its kubeconfig names ${path}, which does not exist.`,
+        "Fetch the cluster's credentials again.",
+      ),
+    );
+  };
+  const entries = Object.entries(entry).map(([key, value]) => {
+    if (key === "tokenFile" && value) return ["token", read(value, "utf8").trim()];
+    if (key === "exec" && value) {
+      const { command } = value as { command: string };
+      return [key, { ...value, command: command.includes("/") ? resolve(folder, command) : command }];
+    }
+    return FILE_KEYS.includes(key) && value ? [`${key}-data`, read(value, "base64")] : [key, value];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Cuts one context out. As with kubectl, the first file that has a name wins. */
+export function accessTo(context: string, configs: readonly Kubeconfig[]): Access {
+  const contexts = configs.flatMap((config) => config.contexts ?? []);
+  const names = contexts.find(({ name }) => name === context)?.context;
+  if (!names) {
+    const fix = suggest(
+      context,
+      contexts.map(({ name }) => name),
+      "Set KUBECONFIG or this cluster's kubeconfig key. For local clusters, run: npm start",
+    );
+    throw new AccessError(error(["context"], `The kubeconfig has no context "${context}".`, fix));
+  }
+  const cluster = configs
+    .flatMap(({ clusters, folder }) => (clusters ?? []).map((each) => ({ ...each, folder })))
+    .find(({ name }) => name === names.cluster);
+  const user = configs
+    .flatMap(({ users, folder }) => (users ?? []).map((each) => ({ ...each, folder })))
+    .find(({ name }) => name === names.user);
+  if (!cluster) {
+    throw new AccessError(
+      error(
+        ["context"],
+        `Context "${context}" names a cluster that its kubeconfig lacks.`,
+        "Fetch the cluster's credentials again.",
+      ),
+    );
+  }
+  const kubeconfig = {
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": "cluster",
+    contexts: [{ name: "cluster", context: { cluster: "cluster", user: "user" } }],
+    clusters: [{ name: "cluster", cluster: selfContained(cluster.cluster, cluster.folder) }],
+    users: [{ name: "user", user: selfContained(user?.user ?? {}, user?.folder ?? "") }],
+  };
+  return {
+    kubeconfig: JSON.stringify(canonical(kubeconfig)),
+    server: cluster.cluster.server,
+    tlsServerName: cluster.cluster["tls-server-name"],
+  };
+}

@@ -1,0 +1,19 @@
+import { once } from "node:events";
+import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
+import { recordStack } from "./record-stack";
+import type { Recording } from "./recording";
+
+/** Records in a thread of its own, because mocks would take the running program's connection to the engine. */
+export const recordApart: typeof recordStack = async (...recordArgs) => {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("PULUMI_")));
+  const worker = new Worker(__filename, { env, workerData: { recordArgs } });
+  const [recording] = await once(worker, "message");
+  await worker.terminate();
+  return recording as Recording;
+};
+
+if (!isMainThread && workerData?.recordArgs) {
+  void recordStack(...(workerData.recordArgs as Parameters<typeof recordStack>)).then((recording) =>
+    parentPort?.postMessage(recording),
+  );
+}

@@ -1,0 +1,147 @@
+import {
+  type Affinity,
+  groupBy,
+  type PlainObject,
+  type Resources,
+  type SecurityContext,
+  type Toleration,
+  valueAt,
+} from "../../components/common";
+
+export const RECORDING_VERSION = 1;
+
+export interface RecordedResource {
+  readonly type: string;
+  /** The logical name: `<cluster id>/<component>/<child>`. */
+  readonly name: string;
+  readonly parent?: string;
+  /** With a placeholder for each secret. */
+  readonly inputs: PlainObject;
+  /** As given to the resource itself, without what it inherits. */
+  readonly options: {
+    readonly dependsOn: readonly string[];
+    readonly retainOnDelete?: boolean;
+    readonly protect?: boolean;
+    readonly replaceOnChanges?: readonly string[];
+    readonly ignoreChanges?: readonly string[];
+    readonly deleteBeforeReplace?: boolean;
+  };
+}
+
+/** What a program would register, in order. It is plain JSON. */
+export interface Recording {
+  readonly version: typeof RECORDING_VERSION;
+  readonly stack: string;
+  readonly resources: readonly RecordedResource[];
+}
+
+export interface Manifest extends PlainObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: {
+    readonly name: string;
+    readonly namespace?: string;
+    readonly labels?: Record<string, string>;
+    readonly annotations?: Record<string, string>;
+  };
+}
+
+/** A recorded resource that is a Kubernetes object, or a patch of one. */
+export interface RecordedObject extends RecordedResource {
+  readonly inputs: Manifest;
+}
+
+interface KeyRef {
+  readonly name: string;
+  readonly key: string;
+  readonly optional?: boolean;
+}
+
+export interface DataSource {
+  readonly name?: string;
+  readonly secretName?: string;
+  readonly items?: readonly { readonly key: string }[];
+  readonly optional?: boolean;
+}
+
+export interface RecordedContainer {
+  readonly name: string;
+  readonly image: string;
+  readonly env?: readonly {
+    readonly name: string;
+    readonly valueFrom?: { readonly secretKeyRef?: KeyRef; readonly configMapKeyRef?: KeyRef };
+  }[];
+  readonly volumeMounts?: readonly { readonly name: string; readonly mountPath: string }[];
+  readonly resources?: Resources;
+  readonly securityContext?: SecurityContext;
+}
+
+interface DataSources {
+  readonly secret?: DataSource;
+  readonly configMap?: DataSource;
+}
+
+/** The parts of a pod's spec that the fleet reads. */
+export interface RecordedPod {
+  readonly containers: readonly RecordedContainer[];
+  readonly initContainers?: readonly RecordedContainer[];
+  readonly volumes?: readonly (DataSources & {
+    readonly name: string;
+    readonly hostPath?: unknown;
+    readonly projected?: { readonly sources: readonly DataSources[] };
+    readonly persistentVolumeClaim?: { readonly claimName: string };
+  })[];
+  readonly nodeSelector?: Record<string, string>;
+  readonly affinity?: Affinity;
+  readonly tolerations?: readonly Toleration[];
+  readonly hostNetwork?: boolean;
+  readonly priorityClassName?: string;
+  readonly runtimeClassName?: string;
+  readonly imagePullSecrets?: readonly { readonly name: string }[];
+}
+
+export function isObject(resource: RecordedResource): resource is RecordedObject {
+  return resource.type.startsWith("kubernetes:");
+}
+
+export function isPatch({ type }: RecordedResource): boolean {
+  return type.endsWith("Patch");
+}
+
+export function clusterIdOf({ name }: RecordedResource): string {
+  return name.split("/")[0] ?? "";
+}
+
+/** The second part of the logical name, such as `nova-scheduler` or `nodes`. */
+export function componentOf({ name }: RecordedResource): string {
+  return name.split("/")[1] ?? "";
+}
+
+/** The cluster's key that the resource comes from, such as `novaScheduler`. */
+export function stackKeyOf(resource: RecordedResource): string {
+  return componentOf(resource).replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+/** The Kubernetes objects, by cluster id. */
+export function objectsByCluster({ resources }: Recording): ReadonlyMap<string, readonly RecordedObject[]> {
+  return groupBy(resources.filter(isObject), clusterIdOf);
+}
+
+/** `DaemonSet kube-system/kilo`. */
+export function describeObject({ kind, metadata: { namespace, name } }: Manifest): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+/** The pod of a workload; nothing for other kinds. */
+export function podOf({ inputs }: RecordedResource): RecordedPod | undefined {
+  return valueAt(inputs, ["spec", "template", "spec"]) as RecordedPod | undefined;
+}
+
+export function containersOf(pod: RecordedPod): RecordedContainer[] {
+  return [...(pod.initContainers ?? []), ...pod.containers];
+}
+
+export function imagesOf({ resources }: Recording): string[] {
+  const pods = resources.flatMap((resource) => podOf(resource) ?? []);
+  return [...new Set(pods.flatMap(containersOf).map(({ image }) => image))].sort();
+}

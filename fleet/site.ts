@@ -1,0 +1,81 @@
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { mapValues, Scope, type ScopeSettings } from "../components/common";
+import type { Cluster } from "./stack/stack";
+import type { NodeMetadata } from "./wiring/nodes";
+
+/** How to reach a cluster. */
+export interface Access {
+  /** A kubeconfig that holds this cluster's context alone. */
+  readonly kubeconfig: string;
+  readonly server: string;
+  readonly tlsServerName?: string;
+}
+
+export interface SiteArgs {
+  readonly cluster: Cluster;
+  readonly access: Access;
+  readonly nodes: Readonly<Record<string, NodeMetadata>>;
+  /** Gives an entry of `flotilla:secrets`. */
+  readonly secret: (name: string) => pulumi.Output<string>;
+}
+
+/** A dead cluster must not hold a run up for long. */
+const CLIENT_TIMEOUT_SECONDS = 15;
+
+/** The parent of everything on one cluster, with its one provider and its nodes' labels. */
+export class Site extends pulumi.ComponentResource {
+  readonly cluster: Cluster;
+  /** The address and certificate name in the cluster's kubeconfig. */
+  readonly address: Omit<Access, "kubeconfig">;
+  readonly secret: SiteArgs["secret"];
+  /** Spread this into each component's arguments. */
+  readonly scopeArgs: ScopeSettings;
+  readonly provider: k8s.Provider;
+  readonly nodePatches: Readonly<Record<string, k8s.core.v1.NodePatch>>;
+
+  constructor({ cluster, access, nodes, secret }: SiteArgs, opts: pulumi.ComponentResourceOptions) {
+    super("flotilla:fleet:Cluster", `${cluster.id}/cluster`, {}, opts);
+    const { id: clusterId, images, workloadDefaults, readiness } = cluster;
+    this.cluster = cluster;
+    this.address = { server: access.server, tlsServerName: access.tlsServerName };
+    this.secret = secret;
+    this.scopeArgs = { clusterId, images, workloadDefaults, readiness, logWarnings: false };
+    this.provider = this.connect(access);
+    this.nodePatches = this.markNodes(nodes);
+    this.registerOutputs({});
+  }
+
+  /** A component's logical name. `component` is its stack key in kebab case. */
+  name(component: string): string {
+    return `${this.cluster.id}/${component}`;
+  }
+
+  /** A component's options. It comes after the nodes' labels, or its DaemonSets would be "ready" on no node. */
+  options(dependsOn: readonly pulumi.Resource[] = []): pulumi.ComponentResourceOptions {
+    return { parent: this, providers: [this.provider], dependsOn: [...Object.values(this.nodePatches), ...dependsOn] };
+  }
+
+  private connect({ kubeconfig }: Access): k8s.Provider {
+    const args: k8s.ProviderArgs = {
+      // The contents and not a path, so that a later delete goes to the cluster that the object was made on.
+      kubeconfig: pulumi.secret(kubeconfig),
+      // With this fixed, a new address or CA replaces nothing.
+      clusterIdentifier: this.cluster.id,
+      enableServerSideApply: true,
+      enableConfigMapMutable: true,
+      enableSecretMutable: true,
+      kubeClientSettings: { timeout: CLIENT_TIMEOUT_SECONDS },
+    };
+    return new k8s.Provider(this.name("provider"), args, { parent: this });
+  }
+
+  private markNodes(nodes: SiteArgs["nodes"]): Record<string, k8s.core.v1.NodePatch> {
+    const scope = new Scope(this.name("nodes"), "nodes", this.scopeArgs);
+    return mapValues(nodes, ({ labels, annotations }, name) => {
+      // The node is not ours, so it gets no managed-by label.
+      const metadata = { ...scope.metadata({ name, annotations }), labels };
+      return new k8s.core.v1.NodePatch(scope.id(name), { metadata }, { parent: this, provider: this.provider });
+    });
+  }
+}

@@ -1,0 +1,129 @@
+import { z } from "zod";
+import {
+  annotations,
+  cidr,
+  dnsLabel,
+  dnsSubdomain,
+  generation,
+  imageSettings,
+  labels,
+  matching,
+  readinessPolicy,
+  refusal,
+  taint,
+  workloadOptions,
+} from "../../components/common";
+import * as devicePlugin from "../wiring/device-plugin/schema";
+import * as kilo from "../wiring/kilo/schema";
+import * as kueue from "../wiring/kueue/schema";
+import * as nodeAgent from "../wiring/node-agent/schema";
+import * as novaScheduler from "../wiring/nova-scheduler/schema";
+
+const text = z.string().min(1);
+
+const kubeconfigSource = z
+  .strictObject({
+    path: text
+      .optional()
+      .describe("A file. A relative path starts at the project's folder, and `~/` at the home folder."),
+    secret: text.optional().describe("The entry of `flotilla:secrets` that holds the kubeconfig."),
+    stack: text.optional().describe("Another Pulumi stack, as `organization/project/stack`."),
+    output: text.optional().describe("That stack's output that holds the kubeconfig."),
+  })
+  .refine(
+    (source) => ["path", "secret", "output,stack"].includes(Object.keys(source).sort().join()),
+    refusal(
+      "A kubeconfig has one source.",
+      "Give path, or secret, or stack with output. null removes an inherited key.",
+    ),
+  );
+
+const network = z.strictObject({
+  podCidr: cidr.optional().describe("The range of all pods, as the cluster was installed."),
+  serviceCidr: cidr.optional().describe("The range of all Services, as the cluster was installed."),
+  wireguardCidr: cidr.optional().describe("A free range for this cluster's WireGuard addresses."),
+  nodeCidrs: z.array(cidr).optional().describe("The ranges of the nodes' private addresses."),
+});
+
+const taints = z
+  .array(taint)
+  .default([])
+  .describe("The taints that it has. They inform checks and the sandbox, and are never applied.");
+
+const node = z.strictObject({
+  labels: labels.default({}).describe("Labels that Flotilla sets on the node."),
+  annotations: annotations.default({}).describe("Annotations that Flotilla sets on the node."),
+  taints,
+  ...devicePlugin.nodeShape,
+  ...kilo.nodeShape,
+  ...nodeAgent.nodeShape,
+});
+
+const nodePool = z.strictObject({ labels: labels.default({}).describe("The labels that its nodes have."), taints });
+
+const rotate = z.strictObject({
+  wireguard: generation.optional().describe("The Kilo gateway's private key."),
+  multikueue: generation
+    .optional()
+    .describe("The token with which the hub reaches this spoke, in Kueue's `direct` mode."),
+  redis: generation.optional().describe("The node agents' Redis password."),
+  xmpp: generation.optional().describe("The node and cluster agents' XMPP passwords."),
+  novaDatabase: generation.optional().describe("The Nova scheduler's generated database account."),
+  novaMessaging: generation.optional().describe("The Nova scheduler's generated RabbitMQ account."),
+  novaPlacement: generation.optional().describe("The Nova scheduler's generated Keystone account."),
+});
+
+export const clusterSchema = z.strictObject({
+  id: dnsLabel
+    .optional()
+    .describe("Goes into logical names; by default the cluster's name. To rename a cluster, set this to its old name."),
+  role: z.enum(["hub", "spoke"]).default("spoke").describe("A fleet has at most one hub."),
+  profiles: z
+    .array(text)
+    .default([])
+    .describe("Entries of `flotilla:profiles`, merged in order beneath the cluster's own keys."),
+  context: text.describe("The kubeconfig context that leads to the cluster."),
+  kubeconfig: kubeconfigSource
+    .optional()
+    .describe("Where that context is. By default `$KUBECONFIG`, else `~/.kube/config`."),
+  apiServer: matching("https://[^\\s@]+", "an https address", "Write it as https://host:port.")
+    .refine((address) => URL.canParse(address), refusal("This is not a valid URL.", "Write it as https://host:port."))
+    .optional()
+    .describe("The address at which the hub's pods reach this spoke. By default the kubeconfig's."),
+  tlsServerName: dnsSubdomain
+    .optional()
+    .describe("The name in the API server's certificate, if `apiServer` is not in it."),
+  network: network.prefault({}).describe("The cluster's address ranges."),
+  nodes: z.record(dnsSubdomain, node).default({}).describe("Nodes that exist, by name."),
+  nodePools: z
+    .record(dnsLabel, nodePool)
+    .default({})
+    .describe("Autoscaled nodes. They inform checks and the sandbox, and are never applied."),
+  images: imageSettings.prefault({}).describe("Merged over `flotilla:images`."),
+  workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath those of every component."),
+  readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
+  rotate: rotate
+    .prefault({})
+    .describe("The generation of each generated credential, 1 by default. Raise it to rotate."),
+  ...devicePlugin.clusterShape,
+  ...kilo.clusterShape,
+  ...kueue.clusterShape,
+  ...nodeAgent.clusterShape,
+  ...novaScheduler.clusterShape,
+});
+
+/** The `flotilla:` keys once files and profiles are merged, without the prefix. */
+export const stackSchema = z.strictObject({
+  clusters: z.record(dnsLabel, clusterSchema).describe("The clusters, by name."),
+  images: imageSettings
+    .prefault({})
+    .describe("A mirror, pull secrets and changes to single images, for every cluster."),
+  ...kueue.stackShape,
+});
+
+/** The keys of a cluster that turn a component on, and that `false` turns off. */
+export const COMPONENT_KEYS = ["devicePlugin", "kilo", "kueue", "nodeAgent", "novaScheduler"] as const;
+
+export type ClusterSettings = z.output<typeof clusterSchema>;
+export type StackSettings = z.output<typeof stackSchema>;
+export type Credential = keyof ClusterSettings["rotate"];

@@ -1,0 +1,11 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { Site } from "../../site";
+import type { Stack } from "../../stack/stack";
+import type { Feature, PerCluster } from "../feature";
+import type { Mesh } from "../mesh";
+
+export const kueueFeature: Feature = { check: () => [], requirements: () => [] };
+
+export function deployKueue(_stack: Stack, _sites: readonly Site[], _mesh: Mesh): PerCluster<pulumi.ComponentResource> {
+  return new Map();
+}

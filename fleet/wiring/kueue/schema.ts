@@ -1,0 +1,2 @@
+export const stackShape = {};
+export const clusterShape = {};

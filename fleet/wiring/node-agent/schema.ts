@@ -1,0 +1,2 @@
+export const clusterShape = {};
+export const nodeShape = {};
