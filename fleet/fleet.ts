@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { protection } from "./protect";
 import { type Access, Site } from "./site";
 import type { Cluster, Stack } from "./stack/stack";
 import { deployDevicePlugins } from "./wiring/device-plugin";
@@ -41,7 +42,8 @@ export class Fleet extends pulumi.ComponentResource {
   readonly outputs: FleetOutputs;
 
   constructor(name: string, { stack, access, secret }: FleetArgs, opts?: pulumi.ComponentResourceOptions) {
-    super("flotilla:fleet:Fleet", name, {}, opts);
+    const transformations = [...protection(stack), ...(opts?.transformations ?? [])];
+    super("flotilla:fleet:Fleet", name, {}, { ...opts, transformations });
     this.sites = stack.clusters.map(
       (cluster) =>
         new Site({ cluster, access: access(cluster), nodes: nodeMetadata(stack, cluster), secret }, { parent: this }),

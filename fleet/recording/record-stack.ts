@@ -17,6 +17,7 @@ export function offlineArgs(stack: Stack, secrets: Sources["secrets"]): FleetArg
   };
 }
 
-export function recordStack(stack: Stack, secrets: Sources["secrets"]): Promise<Recording> {
-  return record(stack.name, (opts) => new Fleet(FLEET_NAME, offlineArgs(stack, secrets), opts));
+export async function recordStack(stack: Stack, secrets: Sources["secrets"]): Promise<Recording> {
+  const recording = await record(stack.name, (opts) => new Fleet(FLEET_NAME, offlineArgs(stack, secrets), opts));
+  return { ...recording, clusters: stack.clusters.map(({ id, name, role, context }) => ({ id, name, role, context })) };
 }

@@ -28,10 +28,20 @@ export interface RecordedResource {
   };
 }
 
-/** What a program would register, in order. It is plain JSON. */
+/** What a review needs to know of a cluster, besides its resources. */
+export interface RecordedCluster {
+  readonly id: string;
+  readonly name: string;
+  readonly role: "hub" | "spoke";
+  readonly context: string;
+}
+
+/** What a program would register, in order. It is plain JSON, which later versions read from earlier commits. */
 export interface Recording {
   readonly version: typeof RECORDING_VERSION;
   readonly stack: string;
+  /** Absent if a component was recorded alone. */
+  readonly clusters?: readonly RecordedCluster[];
   readonly resources: readonly RecordedResource[];
 }
 

@@ -102,6 +102,10 @@ export const clusterSchema = z.strictObject({
   images: imageSettings.prefault({}).describe("Merged over `flotilla:images`."),
   workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath those of every component."),
   readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
+  protect: z
+    .boolean()
+    .optional()
+    .describe("Overrides `flotilla:protect` for this cluster, and for what the hub holds for it."),
   rotate: rotate
     .prefault({})
     .describe("The generation of each generated credential, 1 by default. Raise it to rotate."),
@@ -118,6 +122,10 @@ export const stackSchema = z.strictObject({
   images: imageSettings
     .prefault({})
     .describe("A mirror, pull secrets and changes to single images, for every cluster."),
+  protect: z
+    .boolean()
+    .default(false)
+    .describe("Pulumi refuses to delete or replace any object, except what rotations and Jobs replace by design."),
   ...kueue.stackShape,
 });
 
