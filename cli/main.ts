@@ -3,6 +3,7 @@ import { UserError } from "../components/common";
 import { addCheckCommand } from "./commands/check";
 import { addImagesCommand } from "./commands/images";
 import { addRenderCommand } from "./commands/render";
+import { addSandboxCommand } from "./commands/sandbox";
 
 const EXIT_PROBLEMS = 1;
 const EXIT_USAGE = 2;
@@ -15,6 +16,7 @@ const program = new Command("flotilla")
 addCheckCommand(program);
 addRenderCommand(program);
 addImagesCommand(program);
+addSandboxCommand(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (cause: NodeJS.ErrnoException) => {

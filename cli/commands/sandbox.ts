@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import { stackFileOf, withStackOptions } from "../stack-option";
+
+// Loaded on use, so that the other commands start quickly.
+const load = (): typeof import("../../sandbox/commands") => require("../../sandbox/commands");
+
+/** The option with which the user chose a stack, if any. */
+function choiceOf(command: Command): "file" | "stack" | undefined {
+  return (["file", "stack"] as const).find((option) => command.getOptionValueSource(option) === "cli");
+}
+
+function chosenFile(command: Command): string | undefined {
+  return choiceOf(command) && stackFileOf(command.opts());
+}
+
+export function addSandboxCommand(program: Command): void {
+  const group = program.command("sandbox").description("run local clusters for a stack");
+
+  withStackOptions(group.command("up"))
+    .description("start the stack's clusters, or give running ones what the stack newly needs")
+    .action(async (_options, command: Command) => {
+      const { up, nextSteps, quoteForShell } = load();
+      const { sandbox } = await up(stackFileOf(command.opts()));
+      await sandbox.release();
+      const choice = choiceOf(command);
+      console.log(`\n${nextSteps(sandbox, choice && ` --${choice} ${quoteForShell(command.opts()[choice])}`)}`);
+    });
+
+  withStackOptions(group.command("down"))
+    .description("stop the stack's sandbox and delete its state; without a stack, every sandbox")
+    .action((_options, command: Command) => load().down(chosenFile(command)));
+
+  withStackOptions(group.command("env"))
+    .description("print the exports that point plain pulumi and kubectl at the sandbox")
+    .action((_options, command: Command) => console.log(load().exportsFor(chosenFile(command))));
+}

@@ -1,0 +1,82 @@
+import { KUBERNETES_VERSION } from "../tools/kubernetes";
+import { nodeAddresses } from "./addresses";
+import type { KubeClient, KubeObject } from "./client";
+import type { ClusterSpec, NodeSpec } from "./spec";
+
+/** Holds what a node was last made from, so that changes by hand last until the stack changes that node. */
+const MADE_FROM = "flotilla-sandbox/made-from";
+
+const CAPACITY = { cpu: "256", memory: "2Ti", "ephemeral-storage": "10Ti", pods: "250" };
+
+interface Node extends KubeObject {
+  readonly spec: { readonly taints?: NodeSpec["taints"] };
+  readonly status: { readonly conditions?: readonly { readonly type: string; readonly status: string }[] };
+}
+
+function kubeletLabels(name: string, declared: NodeSpec["labels"] = {}): Record<string, string> {
+  const own = { "kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64" };
+  return Object.fromEntries(Object.entries(own).map(([key, value]) => [key, declared[key] ?? value]));
+}
+
+/** The nodes as they are before Flotilla has run: a declared node's labels are Flotilla's to set, a pool's are not. */
+export function simulatedNodes(cluster: ClusterSpec): Map<string, NodeSpec> {
+  const nodes = new Map<string, NodeSpec>();
+  for (const [name, { labels, taints }] of Object.entries(cluster.nodes ?? {})) {
+    nodes.set(name, { labels: kubeletLabels(name, labels), taints });
+  }
+  for (const [pool, { labels, taints }] of Object.entries(cluster.nodePools ?? {})) {
+    let name = `${pool.toLowerCase().replace(/[^a-z0-9]+/g, "-")}-pool`;
+    while (nodes.has(name)) name += "-1";
+    nodes.set(name, { labels: { ...kubeletLabels(name), ...labels }, taints });
+  }
+  const required = cluster.requirements.flatMap((it) => (it.type === "object" && it.kind === "Node" ? it.name : []));
+  for (const name of nodes.size + required.length > 0 ? required : ["node-1"]) {
+    if (!nodes.has(name)) nodes.set(name, { labels: kubeletLabels(name) });
+  }
+  return nodes;
+}
+
+/** Makes the nodes that are missing, and updates those whose declaration has changed. None is ever removed. */
+export async function provideNodes(kube: KubeClient, cluster: ClusterSpec): Promise<void> {
+  const existing = new Map((await kube.list("v1", "Node")).map((node) => [node.metadata.name, node]));
+  const capacity = { ...CAPACITY, ...(cluster.gpus && { "nvidia.com/gpu": "64" }) };
+  let index = existing.size;
+  for (const [name, { labels, taints = [] }] of simulatedNodes(cluster)) {
+    const identity = { apiVersion: "v1", kind: "Node", metadata: { name } };
+    const annotations = { [MADE_FROM]: JSON.stringify({ labels, taints, capacity }) };
+    const status = { capacity, allocatable: capacity };
+    const before = existing.get(name)?.metadata.annotations?.[MADE_FROM];
+    if (!existing.has(name)) {
+      const { ip, podCidr } = nodeAddresses(cluster.network, index++);
+      await kube.create({
+        ...identity,
+        metadata: { name, labels, annotations },
+        spec: { taints, podCIDR: podCidr, podCIDRs: [podCidr] },
+        status: {
+          ...status,
+          addresses: [
+            { type: "InternalIP", address: ip },
+            { type: "Hostname", address: name },
+          ],
+          nodeInfo: { kubeletVersion: `v${KUBERNETES_VERSION}` },
+        },
+      });
+    } else if (before && before !== annotations[MADE_FROM]) {
+      const dropped = Object.fromEntries(Object.keys(JSON.parse(before).labels).map((key) => [key, null]));
+      const patch = { metadata: { labels: { ...dropped, ...labels }, annotations }, spec: { taints } };
+      await kube.request("PATCH", `/api/v1/nodes/${name}`, patch, "application/merge-patch+json");
+      await kube.patch({ ...identity, status }, "status");
+    }
+  }
+}
+
+/** True once KWOK has made each of these nodes Ready, and the controller manager has lifted its taint. */
+export async function nodesAreReady(kube: KubeClient, cluster: ClusterSpec): Promise<boolean> {
+  const simulated = simulatedNodes(cluster);
+  const nodes = (await kube.list<Node>("v1", "Node")).filter((node) => simulated.has(node.metadata.name));
+  return nodes.every(
+    ({ spec, status }) =>
+      status.conditions?.some((condition) => condition.type === "Ready" && condition.status === "True") &&
+      !spec.taints?.some((taint) => taint.key === "node.kubernetes.io/not-ready"),
+  );
+}

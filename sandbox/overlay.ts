@@ -1,0 +1,35 @@
+import type { Cluster } from "../fleet/stack/stack";
+
+/** Where a cluster of the stack is found in the sandbox. */
+export interface Whereabouts {
+  readonly kubeconfig: string;
+  readonly context: string;
+  readonly server: string;
+}
+
+/** Each cluster's own context name, unless an earlier one has it, as clusters with separate kubeconfigs may. */
+export function contextsOf(clusters: readonly Pick<Cluster, "id" | "context">[]): Map<string, string> {
+  const taken = new Set(clusters.map(({ context }) => context));
+  const contexts = new Map<string, string>();
+  for (const cluster of clusters) {
+    let { context } = cluster;
+    if (clusters.find((other) => other.context === context) !== cluster) {
+      while (taken.has(context)) context = `${context}-${cluster.id}`;
+      taken.add(context);
+    }
+    contexts.set(cluster.id, context);
+  }
+  return contexts;
+}
+
+/** What to lay over a cluster's entry so that nothing in it points at the real cluster any more. */
+export function redirect(cluster: Cluster, { kubeconfig, context, server }: Whereabouts): Record<string, unknown> {
+  const otherSources = Object.fromEntries(Object.keys(cluster.kubeconfig ?? {}).map((key) => [key, null]));
+  return {
+    kubeconfig: { ...otherSources, path: kubeconfig },
+    ...(context !== cluster.context && { context }),
+    ...(cluster.apiServer && { apiServer: server }),
+    ...(cluster.tlsServerName && { tlsServerName: "kubernetes" }),
+    ...("uid" in cluster && cluster.uid !== undefined && { uid: null }),
+  };
+}

@@ -1,0 +1,79 @@
+import { resolve } from "node:path";
+import { count } from "../components/common/problems";
+import type { Plan } from "../fleet/plan";
+import { type LocalCluster, toolsFor } from "./cluster/local-cluster";
+import type { ClusterSpec } from "./cluster/spec";
+import { LocalClusters } from "./clusters";
+import { contextsOf, redirect } from "./overlay";
+import { allEnded } from "./system/wait";
+import { installTools, type Log } from "./tools/cache";
+import { choosePulumi } from "./tools/pulumi";
+import { Workspace } from "./workspace";
+
+export interface ProvideOptions {
+  /** False leaves each cluster without what the components require of it. */
+  readonly requirements?: boolean;
+  /** False leaves each cluster's `kubeconfig`, `apiServer` and `uid` as the stack file has them. */
+  readonly redirect?: boolean;
+}
+
+export function clusterSpecsOf({ stack, requirements }: Plan): ClusterSpec[] {
+  const contexts = contextsOf(stack.clusters);
+  return stack.clusters.map((cluster) => ({
+    name: cluster.name,
+    id: cluster.id,
+    context: contexts.get(cluster.id) ?? cluster.context,
+    network: cluster.network,
+    nodes: cluster.nodes,
+    nodePools: cluster.nodePools,
+    gpus: "devicePlugin" in cluster && Boolean(cluster.devicePlugin),
+    requirements: requirements[cluster.name] ?? [],
+  }));
+}
+
+/** Local clusters for one stack, and a Pulumi stack that deploys onto them. All of it lives in one folder. */
+export class Sandbox {
+  readonly clusters: LocalClusters;
+  readonly workspace: Workspace;
+
+  constructor(
+    readonly folder: string,
+    stackName: string,
+    private readonly log: Log,
+  ) {
+    this.clusters = new LocalClusters(folder, log);
+    this.workspace = new Workspace(folder, stackName);
+  }
+
+  cluster(name: string): LocalCluster {
+    return this.clusters.get(name);
+  }
+
+  /** Starts what does not run and makes what is missing. What it starts ends with this process, unless released. */
+  async provide(stackFile: string, plan: Plan, options: ProvideOptions = {}): Promise<void> {
+    const specs = clusterSpecsOf(plan).map((spec) =>
+      options.requirements === false ? { ...spec, requirements: [] } : spec,
+    );
+    const pulumi = await choosePulumi(this.log);
+    await installTools([...pulumi.tools, ...specs.flatMap(toolsFor)], this.log);
+
+    const verb = this.clusters.isRunning ? "Updating" : "Starting";
+    this.log(`${verb} ${count(specs.length, "cluster")}, which takes up to ${15 * specs.length} s on two cores.`);
+    await allEnded([
+      this.clusters.provide(specs),
+      this.workspace.prepare(pulumi, resolve(stackFile), this.clusters.kubeconfig),
+    ]);
+
+    const redirects = (options.redirect === false ? [] : plan.stack.clusters).map((cluster) => {
+      const { spec, plane } = this.cluster(cluster.name);
+      const whereabouts = { kubeconfig: this.clusters.kubeconfig, context: spec.context, server: plane.access.server };
+      return [cluster.name, redirect(cluster, whereabouts)];
+    });
+    await this.workspace.writeOverlay(resolve(stackFile), Object.fromEntries(redirects), plan.stack.secretNames);
+  }
+
+  /** Lets the sandbox outlive this process. */
+  release(): Promise<void> {
+    return this.clusters.servers.release();
+  }
+}

@@ -1,0 +1,98 @@
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { UserError } from "../../components/common/problems";
+import { readJson, writeJson } from "./files";
+import { lastLines, spawnTethered, type Tethered } from "./processes";
+import { until } from "./wait";
+
+interface ServerRecord {
+  readonly pid: number;
+  readonly identity: string;
+}
+
+/** What tells a live process from any other that has had its id: the boot and its start time. */
+function identityOf(pid: number): string | undefined {
+  let stat: string;
+  try {
+    stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  } catch {
+    return undefined;
+  }
+  // proc_pid_stat(5): the state is field 3 and the start time field 22. The name before them may hold spaces.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  if (fields[0] === "Z") return undefined;
+  return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${fields[19]}`;
+}
+
+/** The long-running processes of one sandbox. Each has a record in its folder, by which a later command finds it. */
+export class Servers {
+  private readonly started = new Map<string, Tethered>();
+
+  constructor(private readonly folder: string) {}
+
+  /** Starts the server unless it runs. It ends with this process, unless `release` is called. */
+  ensure(name: string, argv: readonly string[]): void {
+    if (this.isRunning(name)) return;
+    mkdirSync(join(this.folder, "logs"), { recursive: true });
+    const log = openSync(this.logFile(name), "a");
+    // None of the user's environment: no proxy, kubeconfig or KWOK setting may reach these.
+    const env = { HOME: this.folder, GOGC: "200" };
+    const server = spawnTethered(argv, ["ignore", log, log], { cwd: this.folder, env });
+    closeSync(log);
+    server.child.unref();
+    this.started.set(name, server);
+    const { pid } = server.child;
+    if (pid) writeJson(this.recordFile(name), { pid, identity: identityOf(pid) ?? "ended" });
+  }
+
+  isRunning(name: string): boolean {
+    return this.pidOf(name) !== undefined;
+  }
+
+  pidOf(name: string): number | undefined {
+    const record = readJson<ServerRecord>(this.recordFile(name));
+    return record && identityOf(record.pid) === record.identity ? record.pid : undefined;
+  }
+
+  names(): string[] {
+    const records = join(this.folder, "run");
+    const files = existsSync(records) ? readdirSync(records).filter((file) => file.endsWith(".json")) : [];
+    return files.map((file) => basename(file, ".json"));
+  }
+
+  /** Waits for `check`, and gives up at once, with the log's end, when one of the named servers has died. */
+  async until(names: readonly string[], what: string, check: () => Promise<boolean>): Promise<void> {
+    await until(`${what} (the logs are in ${join(this.folder, "logs")})`, () => {
+      const dead = names.find((name) => !this.isRunning(name));
+      if (!dead) return check();
+      const log = this.logFile(dead);
+      throw new UserError(`${dead} has stopped. The end of ${log}:\n${lastLines(readFileSync(log, "utf8"))}`);
+    });
+  }
+
+  /** Kills outright: nothing here is worth a graceful end, for which an API server may take a minute. */
+  async stop(names: readonly string[] = this.names()): Promise<void> {
+    for (const pid of names.map((name) => this.pidOf(name))) {
+      if (pid) process.kill(-pid, "SIGKILL");
+    }
+    await until("the sandbox's processes to end", async () => !names.some((name) => this.isRunning(name)));
+    for (const name of names) {
+      rmSync(this.recordFile(name), { force: true });
+      this.started.delete(name);
+    }
+  }
+
+  /** Lets the servers that this process started outlive it. */
+  async release(): Promise<void> {
+    await Promise.all([...this.started.values()].map((server) => server.release()));
+    this.started.clear();
+  }
+
+  private recordFile(name: string): string {
+    return join(this.folder, "run", `${name}.json`);
+  }
+
+  private logFile(name: string): string {
+    return join(this.folder, "logs", `${name}.log`);
+  }
+}

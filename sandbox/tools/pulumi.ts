@@ -1,0 +1,114 @@
+import { linkSync, mkdirSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { version as sdkVersion } from "@pulumi/pulumi/version";
+import { UserError } from "../../components/common/problems";
+import { cacheFolder, findOnPath, folderOf, installTools, isInstalled, type Log, programOf, type Tool } from "./cache";
+import { goTool } from "./go";
+
+// These name what sandbox/go/pulumi/go.mod pins. The providers' versions must be those of their npm packages.
+export const PULUMI_VERSION = "3.218.0";
+export const PROVIDER_VERSIONS = { kubernetes: "4.25.0", random: "4.21.0" };
+
+/** A Pulumi CLI, and how to run it. */
+export interface PulumiInstall {
+  readonly program: string;
+  readonly plugins: string;
+  readonly env: Readonly<Record<string, string>>;
+  /** What must be installed first. */
+  readonly tools: readonly Tool[];
+}
+
+function provider(name: keyof typeof PROVIDER_VERSIONS, seconds: number): [Tool, string] {
+  const version = PROVIDER_VERSIONS[name];
+  const stamp = `main.version=${version}`;
+  const tool = goTool({ name: `pulumi-resource-${name}`, module: "pulumi", package: `./${name}`, stamp, seconds });
+  return [tool, `plugins/resource-${name}-v${version}`];
+}
+
+const cli = goTool({
+  name: "pulumi",
+  module: "pulumi",
+  package: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+  stamp: `github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v${PULUMI_VERSION}`,
+  seconds: 300,
+});
+
+const languageHost = goTool({
+  name: "pulumi-language-nodejs",
+  module: "language-host",
+  package: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
+  seconds: 120,
+});
+
+/** Each program, and the folder in which the CLI looks for it. */
+const layout: [Tool, string][] = [
+  provider("kubernetes", 900),
+  [cli, "bin"],
+  provider("random", 75),
+  [languageHost, "bin"],
+];
+
+const fromSource: Tool = {
+  name: "pulumi-with-plugins",
+  inputs: layout.flatMap(([tool, place]) => [place, ...tool.inputs]),
+  seconds: 1,
+  madeFrom: layout.map(([tool]) => tool),
+  async install(folder) {
+    for (const [tool, place] of layout) {
+      mkdirSync(join(folder, place), { recursive: true });
+      linkSync(programOf(tool), join(folder, place, tool.name));
+    }
+  },
+};
+
+const release: Tool = {
+  name: "pulumi-release",
+  inputs: [sdkVersion],
+  seconds: 60,
+  async install(root) {
+    const { PulumiCommand } = await import("@pulumi/pulumi/automation/cmd.js");
+    // The SDK installs the release of its own version, which the lock file pins.
+    await PulumiCommand.install({ root });
+  },
+};
+
+function built(): PulumiInstall {
+  return {
+    program: programOf(fromSource, "pulumi"),
+    plugins: join(folderOf(fromSource), "plugins"),
+    env: { PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true", PULUMI_IGNORE_AMBIENT_PLUGINS: "true" },
+    tools: [fromSource],
+  };
+}
+
+/** An official CLI downloads its plugins. They go to the cache, so that each new sandbox finds them. */
+function official(program: string): PulumiInstall {
+  const plugins = join(cacheFolder(), "pulumi-plugins");
+  mkdirSync(plugins, { recursive: true });
+  return { program, plugins, env: {}, tools: [] };
+}
+
+/** The user's own Pulumi, else the official release, else one built from source. */
+export async function choosePulumi(log: Log): Promise<PulumiInstall> {
+  const choice = process.env.FLOTILLA_TOOLS;
+  if (choice === "source") return built();
+  if (choice) throw new UserError(`FLOTILLA_TOOLS is "${choice}". Set it to "source", or unset it.`);
+
+  const onPath = findOnPath("pulumi");
+  const own = onPath && realpathSync(onPath);
+  // After `flotilla sandbox env`, the one on PATH is ours.
+  if (own && dirname(dirname(dirname(own))) !== realCacheFolder()) return official(own);
+  if (isInstalled(fromSource) && !isInstalled(release)) return built();
+  try {
+    await installTools([release], log);
+    return official(programOf(release, "pulumi"));
+  } catch (error) {
+    log(`Pulumi's release could not be installed (${String(error).split("\n")[0]}), so it is built from source.`);
+    return built();
+  }
+}
+
+function realCacheFolder(): string {
+  mkdirSync(cacheFolder(), { recursive: true });
+  return realpathSync(cacheFolder());
+}
