@@ -1,9 +1,12 @@
 import { Command, CommanderError } from "commander";
 import { UserError } from "../components/common";
+import { addAdoptCommand } from "./commands/adopt";
 import { addCheckCommand } from "./commands/check";
 import { addImagesCommand } from "./commands/images";
+import { addInitCommand } from "./commands/init";
 import { addRenderCommand } from "./commands/render";
 import { addSandboxCommand } from "./commands/sandbox";
+import { addStatusCommand } from "./commands/status";
 
 const EXIT_PROBLEMS = 1;
 const EXIT_USAGE = 2;
@@ -16,6 +19,9 @@ const program = new Command("flotilla")
 addCheckCommand(program);
 addRenderCommand(program);
 addImagesCommand(program);
+addStatusCommand(program);
+addInitCommand(program);
+addAdoptCommand(program);
 addSandboxCommand(program);
 
 // A reader such as `head` may close the pipe early.

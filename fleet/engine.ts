@@ -33,11 +33,13 @@ export async function checkClusters(checked: Plan): Promise<FleetArgs> {
       return secretValue ?? value;
     },
   });
-  const all = [...checked.warnings, ...problems, ...(await preflight(checked, access))];
+  const answers = await preflight(checked, access);
+  const all = [...checked.warnings, ...problems, ...answers.problems];
   checked.refuseErrors(all);
   for (const text of checked.format(all)) await pulumi.log.warn(text.replace(/^warning: /, ""));
   return {
     stack: checked.stack,
+    unreachable: answers.unreachable,
     access: ({ name }) => access.get(name) as Access,
     secret: (name) => pulumi.secret(suppliedSecret(name)),
   };

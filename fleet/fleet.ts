@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { protection } from "./protect";
 import { type Access, Site } from "./site";
 import type { Cluster, Stack } from "./stack/stack";
+import { createWaves } from "./waves";
 import { deployDevicePlugins } from "./wiring/device-plugin";
 import { deployKilo } from "./wiring/kilo";
 import { deployKueue } from "./wiring/kueue";
@@ -15,6 +16,8 @@ export interface FleetArgs {
   readonly access: (cluster: Cluster) => Access;
   /** Gives an entry of `flotilla:secrets`. */
   readonly secret: (name: string) => pulumi.Output<string>;
+  /** Clusters, by name, that later waves do not wait for. */
+  readonly unreachable?: ReadonlySet<string>;
 }
 
 /** The stack's outputs. A secret among them is marked as one. */
@@ -41,12 +44,13 @@ export class Fleet extends pulumi.ComponentResource {
   readonly components: ReturnType<typeof deployComponents>;
   readonly outputs: FleetOutputs;
 
-  constructor(name: string, { stack, access, secret }: FleetArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, { stack, access, secret, unreachable }: FleetArgs, opts?: pulumi.ComponentResourceOptions) {
     const transformations = [...protection(stack), ...(opts?.transformations ?? [])];
     super("flotilla:fleet:Fleet", name, {}, { ...opts, transformations });
+    const inWave = createWaves(stack.clusters, this, unreachable);
     this.sites = stack.clusters.map(
       (cluster) =>
-        new Site({ cluster, access: access(cluster), nodes: nodeMetadata(stack, cluster), secret }, { parent: this }),
+        new Site({ cluster, access: access(cluster), nodes: nodeMetadata(stack, cluster), secret }, inWave(cluster)),
     );
     this.components = deployComponents(stack, this.sites);
     this.outputs = {

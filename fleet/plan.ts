@@ -4,6 +4,7 @@ import { checkPods } from "./recording/check-pods";
 import { impliedRequirements } from "./recording/implied";
 import { recordStack } from "./recording/record-stack";
 import { objectsByCluster, type RecordedObject, type Recording } from "./recording/recording";
+import { emptyRetired } from "./retire";
 import { locator } from "./stack/locate";
 import { type Sources, sourcesFromFile } from "./stack/sources";
 import { type Cluster, parseStack, type Stack } from "./stack/stack";
@@ -62,7 +63,8 @@ function refusalOf(sources: Sources, problems: readonly Problem[]): ProblemsErro
 
 /** Merges, parses and checks. Throws one `ProblemsError` with every problem, if any is an error. */
 export function loadStack(sources: Sources): { stack: Stack; warnings: Problem[] } {
-  const { stack, problems } = parseStack(sources);
+  const { stack: parsed, problems } = parseStack(sources);
+  const stack = parsed && emptyRetired(parsed);
   const all = [...problems, ...(stack ? checkStack(stack) : [])];
   if (!stack || all.some(isError)) throw refusalOf(sources, all);
   return { stack, warnings: all };

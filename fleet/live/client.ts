@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { Agent, type RequestOptions, request } from "node:https";
 import { text } from "node:stream/consumers";
-import type { PlainObject } from "../../components/common";
+import { type PlainObject, UserError } from "../../components/common";
 import type { Manifest } from "../recording/recording";
 
 const TIMEOUT_SECONDS = 8;
@@ -41,15 +41,19 @@ export function referenceTo({ apiVersion, kind, metadata: { name, namespace } }:
 }
 
 /** The cluster gave no answer, or did not accept the credentials. */
-export class UnreachableError extends Error {}
+export class UnreachableError extends UserError {
+  constructor(readonly reason: string) {
+    super(`The cluster is unreachable: ${reason}.`);
+  }
+}
 
 /** The cluster answered, and said no. */
-export class RefusedError extends Error {
+export class RefusedError extends UserError {
   constructor(
     readonly status: number,
-    message: string,
+    readonly reason: string,
   ) {
-    super(message);
+    super(`The cluster refused: ${reason}.`);
   }
 }
 
@@ -115,6 +119,11 @@ export class KubeClient {
     });
   }
 
+  /** Puts `manifest` in the place of the whole object. */
+  async replace(manifest: Manifest, query: Record<string, string>): Promise<LiveObject | undefined> {
+    return this.onObject(referenceTo(manifest), { method: "PUT", body: manifest, query });
+  }
+
   /** A JSON merge patch. */
   async patch(
     reference: Reference,
@@ -149,7 +158,7 @@ export class KubeClient {
 
   private async call<T>(path: string, call: Call = {}): Promise<T | undefined> {
     const { status, body } = await this.send(path, call).catch((cause: NodeJS.ErrnoException) => {
-      throw new UnreachableError(cause.message || cause.code);
+      throw new UnreachableError(cause.message || String(cause.code));
     });
     if (status === 404) return undefined;
     if (status === 401) throw new UnreachableError("it does not accept the credentials");

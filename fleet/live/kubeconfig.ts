@@ -3,13 +3,13 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { parseDocument } from "yaml";
 import { z } from "zod";
-import { canonical, error, type PlainObject, type Problem, suggest } from "../../components/common";
+import { canonical, error, type PlainObject, type Problem, suggest, UserError } from "../../components/common";
 import type { Access } from "../site";
 
 /** Why a cluster cannot be opened. Its path is relative to the cluster. */
-export class AccessError extends Error {
+export class AccessError extends UserError {
   constructor(readonly problem: Problem) {
-    super(problem.cause);
+    super(`${problem.cause}\n  ${problem.fix}`);
   }
 }
 

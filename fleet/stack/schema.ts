@@ -86,6 +86,16 @@ export const clusterSchema = z.strictObject({
   kubeconfig: kubeconfigSource
     .optional()
     .describe("Where that context is. By default `$KUBECONFIG`, else `~/.kube/config`."),
+  uid: matching("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a UID", "Copy it from: flotilla init --context CONTEXT")
+    .optional()
+    .describe(
+      "The UID of the cluster's `kube-system` namespace. The preflight refuses a context that leads elsewhere.",
+    ),
+  wave: z.int().min(0).default(1).describe("A cluster changes only once the workloads of all lower waves are ready."),
+  retire: z
+    .boolean()
+    .default(false)
+    .describe("Takes everything off the cluster, as the step before removing its entry."),
   apiServer: matching("https://[^\\s@]+", "an https address", "Write it as https://host:port.")
     .refine((address) => URL.canParse(address), refusal("This is not a valid URL.", "Write it as https://host:port."))
     .optional()

@@ -1,0 +1,167 @@
+import { isDeepStrictEqual } from "node:util";
+import { deepMerge, type PlainObject, valueAt } from "../../components/common";
+import {
+  type KubeClient,
+  type LiveObject,
+  type ManagedFields,
+  RefusedError,
+  referenceTo,
+} from "../../fleet/live/client";
+import { describeOwner, managerOf, ownerOf, sameOwner } from "../../fleet/live/ownership";
+import { isPatch, type Manifest, type RecordedObject } from "../../fleet/recording/recording";
+import { type Difference, differences } from "./differences";
+
+/** Whom the user allows objects to be taken from, besides Helm and kubectl. */
+export interface Consent {
+  readonly fromStack?: string;
+  readonly fromManager?: readonly string[];
+}
+
+/** What taking one object over would do. */
+export interface Handover {
+  readonly wanted: RecordedObject;
+  readonly live: LiveObject;
+  /** What the next `pulumi up` does to the fields that it has. */
+  readonly differences: readonly Difference[];
+  /** Why it cannot be taken over, with the fix. */
+  readonly obstacle?: string;
+}
+
+const INSTALLER = /^(helm|kubectl|before-first-apply|flotilla\/)/;
+const DRY_RUN = { dryRun: "All" };
+const MOST_TRIES = 5;
+
+/** Others keep their labels on a namespace or node, so only ours change hands there. */
+function isShared(wanted: RecordedObject): boolean {
+  return isPatch(wanted) || wanted.inputs.kind === "Namespace";
+}
+
+function handedOver(
+  wanted: RecordedObject,
+  { manager, subresource }: ManagedFields,
+  { fromManager = [] }: Consent,
+): boolean {
+  if (subresource) return false;
+  return isShared(wanted) ? manager.startsWith("flotilla/") : INSTALLER.test(manager) || fromManager.includes(manager);
+}
+
+/** The object less what the server and its controllers keep on it, which no apply touches. */
+function declaredPart({ status: _, metadata, ...body }: LiveObject, kept: readonly ManagedFields[]): PlainObject {
+  const ours = (part: "labels" | "annotations"): PlainObject =>
+    Object.fromEntries(
+      Object.entries(metadata[part] ?? {}).filter(
+        ([key]) =>
+          key !== "deprecated.daemonset.template.generation" &&
+          !kept.some(({ fieldsV1 }) => valueAt(fieldsV1, ["f:metadata", `f:${part}`, `f:${key}`])),
+      ),
+    );
+  return { metadata: { labels: ours("labels"), annotations: ours("annotations") }, ...body };
+}
+
+/** Managers that would lose a field to our apply, which `pulumi up` would report as a conflict. */
+async function rivals(
+  client: KubeClient,
+  { inputs }: RecordedObject,
+  kept: readonly ManagedFields[],
+): Promise<string[]> {
+  if (kept.every(({ subresource }) => subresource)) return [];
+  const after =
+    (await client.apply(inputs, { ...DRY_RUN, force: "true", fieldManager: managerOf(inputs) }))?.metadata
+      .managedFields ?? [];
+  return kept
+    .filter(
+      (old) =>
+        !after.some(({ manager, fieldsV1 }) => manager === old.manager && isDeepStrictEqual(fieldsV1, old.fieldsV1)),
+    )
+    .map(({ manager }) => manager);
+}
+
+async function rehearse(
+  client: KubeClient,
+  wanted: RecordedObject,
+  live: LiveObject,
+  consent: Consent,
+): Promise<Omit<Handover, "wanted" | "live">> {
+  const { inputs } = wanted;
+  if (isShared(wanted)) {
+    const { labels, annotations } = live.metadata;
+    const before = { metadata: { labels, annotations } };
+    return { differences: differences(before, deepMerge<unknown>(before, inputs)) };
+  }
+  const kept = (live.metadata.managedFields ?? []).filter((entry) => !handedOver(wanted, entry, consent));
+  // A whole replacement shows the object as it will end up, with the server's defaults and its rules on what may change.
+  const replacement = { ...inputs, metadata: { ...inputs.metadata, resourceVersion: live.metadata.resourceVersion } };
+  const after = (await client.replace(replacement, DRY_RUN)) ?? live;
+  const [rival] = await rivals(client, wanted, kept);
+  return {
+    differences: differences(declaredPart(live, kept), declaredPart(after, kept)),
+    obstacle: rival && `${rival} manages fields of it too. Stop that, then add: --from-manager ${rival}`,
+  };
+}
+
+/** Repeats `attempt` on the newest version of the object, since its controller may write it meanwhile. */
+async function onNewest<T>(
+  client: KubeClient,
+  wanted: Manifest,
+  attempt: (live: LiveObject) => Promise<T>,
+): Promise<T | undefined> {
+  for (let tries = 1; ; tries++) {
+    const live = await client.get(referenceTo(wanted));
+    try {
+      return live && (await attempt(live));
+    } catch (cause) {
+      if (!(cause instanceof RefusedError && cause.status === 409) || tries === MOST_TRIES) throw cause;
+    }
+  }
+}
+
+/** Works out a take-over with dry runs alone. */
+export async function planHandover(
+  client: KubeClient,
+  wanted: RecordedObject,
+  live: LiveObject,
+  consent: Consent,
+): Promise<Handover> {
+  const owner = ownerOf(live);
+  if (owner && !sameOwner(owner, ownerOf(wanted.inputs)) && owner.stack !== consent.fromStack) {
+    const obstacle = `It belongs to ${describeOwner(live)}. If that stack no longer manages it, add: --from-stack ${owner.stack}`;
+    return { wanted, live, differences: [], obstacle };
+  }
+  try {
+    return {
+      wanted,
+      live,
+      differences: [],
+      ...(await onNewest(client, wanted.inputs, (newest) => rehearse(client, wanted, newest, consent))),
+    };
+  } catch (cause) {
+    if (!(cause instanceof RefusedError && cause.status === 422)) throw cause;
+    const fields = [...cause.message.matchAll(/([\w.[\]]+): (?:Invalid value|Forbidden)/g)].map(([, field]) => field);
+    const obstacle = `Its ${[...new Set(fields)].join(" and ") || "shape"} differs from the stack's, and cannot change. Set the component's keys to match, or delete the object.`;
+    return { wanted, live, differences: [], obstacle };
+  }
+}
+
+/**
+ * Marks the object as the stack's, and gives the installer's fields to our field manager as if it had applied them.
+ * The next apply then drops those that it does not repeat, and the object keeps its UID.
+ */
+export async function handOver(client: KubeClient, { wanted }: Handover, consent: Consent): Promise<void> {
+  const { apiVersion, metadata } = wanted.inputs;
+  const manager = managerOf(wanted.inputs);
+  const gather = (extra: PlainObject) => (live: LiveObject) => {
+    const entries = live.metadata.managedFields ?? [];
+    const fieldsV1 = entries
+      .filter((entry) => handedOver(wanted, entry, consent))
+      .reduce<PlainObject>((all, entry) => deepMerge(all, entry.fieldsV1 ?? {}), {});
+    const managedFields = [
+      ...entries.filter((entry) => !handedOver(wanted, entry, consent)),
+      { manager, operation: "Apply", apiVersion, fieldsType: "FieldsV1", fieldsV1 },
+    ];
+    const patch = { metadata: { ...extra, managedFields, resourceVersion: live.metadata.resourceVersion } };
+    return client.patch(referenceTo(wanted.inputs), patch, { fieldManager: manager });
+  };
+  await onNewest(client, wanted.inputs, gather({ labels: metadata.labels, annotations: metadata.annotations }));
+  // The server files the marks just written under an entry of their own, which an apply could conflict with.
+  await onNewest(client, wanted.inputs, gather({}));
+}

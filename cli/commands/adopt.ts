@@ -1,0 +1,99 @@
+import type { Command } from "commander";
+import { count, UserError } from "../../components/common";
+import { KubeClient, referenceTo } from "../../fleet/live/client";
+import { checkUid, uidOf } from "../../fleet/live/identity";
+import { checkTwins, describeOwner, isForeign } from "../../fleet/live/ownership";
+import { aimedAt } from "../../fleet/live/requirements";
+import type { Plan } from "../../fleet/plan";
+import { describeObject } from "../../fleet/recording/recording";
+import type { Cluster } from "../../fleet/stack/stack";
+import { type Consent, type Handover, handOver, planHandover } from "../adopt/handover";
+import { type HelmRelease, helmReleases } from "../adopt/helm";
+import { accessFor, clusterNamed, livePlanOf } from "../live-stack";
+import { type StackOptions, withStackOptions } from "../stack-option";
+
+interface AdoptOptions extends StackOptions, Consent {
+  readonly yes?: boolean;
+  readonly forgetHelm?: boolean;
+}
+
+function describeHandover({ wanted, live, differences, obstacle }: Handover): string {
+  const lines = obstacle
+    ? [`CANNOT BE ADOPTED. ${obstacle}`]
+    : differences.map(({ action, path }) => `${action} ${path}`);
+  return [`${describeObject(wanted.inputs)}, from ${describeOwner(live)}`, ...lines.map((line) => `  ${line}`)].join(
+    "\n",
+  );
+}
+
+function describeRelease(cluster: Cluster, { name, namespace, leftBehind }: HelmRelease, forget: boolean): string {
+  const later = aimedAt(
+    cluster,
+    `kubectl --context CONTEXT --namespace ${namespace} delete secret --selector owner=helm,name=${name}`,
+  );
+  const lines = [
+    ...(forget
+      ? ["its record is removed"]
+      : [
+          "its record stays, and helm uninstall would delete the adopted objects.",
+          `Add --forget-helm, or later run: ${later}`,
+        ]),
+    ...leftBehind.map((object) => `${object} is not the stack's, and is left as it is`),
+  ];
+  return [`Helm release ${namespace}/${name}`, ...lines.map((line) => `  ${line}`)].join("\n");
+}
+
+async function connect(plan: Plan, cluster: Cluster, options: StackOptions): Promise<KubeClient> {
+  const { access, problems } = await accessFor([cluster], options);
+  plan.refuseErrors(problems);
+  const client = await KubeClient.open(access.get(cluster.name)?.kubeconfig ?? "");
+  plan.refuseErrors(checkUid(cluster, await uidOf(client)));
+  return client;
+}
+
+async function adopt(name: string, options: AdoptOptions): Promise<void> {
+  const plan = await livePlanOf(options);
+  const cluster = clusterNamed(plan, name);
+  const client = await connect(plan, cluster, options);
+  const objects = plan.objectsOf(cluster);
+  const pairs = await Promise.all(
+    objects.map(async (wanted) => ({ wanted, live: await client.get(referenceTo(wanted.inputs)) })),
+  );
+  const existing = pairs.flatMap(({ wanted, live }) => (live ? [{ wanted, live }] : []));
+  const foreign = existing.filter(({ wanted, live }) => isForeign(wanted, live));
+  const handovers = await Promise.all(foreign.map(({ wanted, live }) => planHandover(client, wanted, live, options)));
+  const releases = await helmReleases(
+    client,
+    existing.map(({ live }) => live),
+  );
+  for (const text of plan.format(await checkTwins(client, cluster, objects))) console.error(`${text}\n`);
+  for (const text of [
+    ...handovers.map(describeHandover),
+    ...releases.map((each) => describeRelease(cluster, each, options.forgetHelm === true)),
+  ]) {
+    console.log(`${text}\n`);
+  }
+
+  const blocked = handovers.filter(({ obstacle }) => obstacle).length;
+  if (blocked > 0) throw new UserError(`${count(blocked, "object")} cannot be adopted. Nothing was changed.`);
+  const records = options.forgetHelm ? releases.flatMap((release) => release.records) : [];
+  if (handovers.length + records.length === 0) return console.log(`Nothing on ${name} is left to adopt.`);
+  if (!options.yes)
+    return console.log(
+      "Nothing was changed. Add --yes to hand these over; the next pulumi up then changes them as listed.",
+    );
+  for (const handover of handovers) await handOver(client, handover, options);
+  for (const record of records) await client.delete(record);
+  console.log(`Adopted ${count(handovers.length, "object")}. Now run: pulumi up`);
+}
+
+export function addAdoptCommand(program: Command): void {
+  withStackOptions(program.command("adopt"))
+    .description("hand objects that Helm or kubectl installed over to this stack; without --yes, only show them")
+    .argument("<cluster>", "the cluster's name in the stack")
+    .option("--yes", "do it")
+    .option("--forget-helm", "also remove the record of each Helm release, which uninstalls nothing")
+    .option("--from-stack <name>", "also take objects that this other stack has marked as its own")
+    .option("--from-manager <names...>", "also take the fields of these field managers")
+    .action(adopt);
+}

@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import { count, groupBy } from "../../components/common";
+import { accessFor, livePlanOf } from "../live-stack";
+import { type StackOptions, withStackOptions } from "../stack-option";
+import { type ClusterStatus, type ObjectStatus, surveyCluster } from "../status/survey";
+import { table } from "../table";
+
+const STATUS_VERSION = 1;
+
+function componentRows(component: string, objects: readonly ObjectStatus[]): string[][] {
+  const ready = objects.filter((each) => each.ready).length;
+  return [
+    [
+      component,
+      ready === objects.length
+        ? `ready, ${count(ready, "object")}`
+        : `NOT READY, ${ready} of ${count(objects.length, "object")}`,
+    ],
+    ...objects.flatMap(({ object, reasons }) =>
+      reasons.map((reason, index) => ["", index === 0 ? `${object} ${reason}` : `  ${reason}`]),
+    ),
+  ];
+}
+
+function describeCluster({ name, state, problems, objects }: ClusterStatus): string {
+  const rows = [...groupBy(objects, ({ component }) => component)].flatMap(([component, group]) =>
+    componentRows(component, group),
+  );
+  return [`${name}: ${state.replace("-", " ")}`, ...problems.map((problem) => `  ${problem}`), table(rows, "  ")]
+    .filter(Boolean)
+    .join("\n");
+}
+
+async function surveyFleet(options: StackOptions): Promise<{ stack: string; clusters: ClusterStatus[] }> {
+  const plan = await livePlanOf(options);
+  const { access, problems } = await accessFor(plan.stack.clusters, options);
+  const clusters = plan.stack.clusters.map(async (cluster): Promise<ClusterStatus> => {
+    const found = access.get(cluster.name);
+    if (found) return surveyCluster(plan, cluster, found);
+    const reasons = problems.filter(({ path }) => path[1] === cluster.name).map(({ cause, fix }) => `${cause} ${fix}`);
+    return { name: cluster.name, state: "unreachable", problems: reasons, objects: [] };
+  });
+  return { stack: plan.stack.name, clusters: await Promise.all(clusters) };
+}
+
+export function addStatusCommand(program: Command): void {
+  withStackOptions(program.command("status"))
+    .description("say for each cluster what is ready, what is not and why; exit 1 unless all is ready")
+    .option("--json", "print it for machines")
+    .action(async (options: StackOptions & { json?: boolean }) => {
+      const { stack, clusters } = await surveyFleet(options);
+      const ready = clusters.every(({ state }) => state === "ready");
+      console.log(
+        options.json
+          ? JSON.stringify({ version: STATUS_VERSION, stack, ready, clusters }, null, 2)
+          : clusters.map(describeCluster).join("\n\n"),
+      );
+      if (!ready) process.exitCode = 1;
+    });
+}

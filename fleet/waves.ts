@@ -1,0 +1,38 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "./stack/stack";
+
+/** None of these may depend on another cluster, or a wave could wait for one that waits for it. */
+const WORKLOAD = /^kubernetes:(apps|batch)\/v1:/;
+
+/**
+ * The parent of the clusters that change together, and of nothing until `after` is ready. A URN holds only the
+ * types of its parents, so a cluster moves between waves without being replaced.
+ */
+class Wave extends pulumi.ComponentResource {
+  constructor(wave: number, after: () => pulumi.Resource[], parent: pulumi.Resource) {
+    // Asked once the whole fleet is constructed.
+    super("flotilla:fleet:Wave", `wave-${wave}`, {}, { parent, dependsOn: Promise.resolve().then(after) });
+    this.registerOutputs({});
+  }
+}
+
+/** Returns the options that put a cluster's parent into its wave. */
+export function createWaves(
+  clusters: readonly Cluster[],
+  parent: pulumi.Resource,
+  unreachable: ReadonlySet<string> = new Set(),
+): (cluster: Cluster) => pulumi.ComponentResourceOptions {
+  const workloads: { wave: number; resource: pulumi.Resource }[] = [];
+  const before = (wave: number): pulumi.Resource[] =>
+    workloads.filter((each) => each.wave < wave).map(({ resource }) => resource);
+  const numbers = [...new Set(clusters.map(({ wave }) => wave))].sort((a, b) => a - b);
+  const waves = new Map(numbers.map((wave) => [wave, new Wave(wave, () => before(wave), parent)]));
+  return ({ name, wave }) => {
+    const collect: pulumi.ResourceTransformation = ({ type, resource }) => {
+      if (WORKLOAD.test(type)) workloads.push({ wave, resource });
+      return undefined;
+    };
+    // The engine refuses to depend on a new object that --exclude has skipped.
+    return { parent: waves.get(wave), transformations: unreachable.has(name) ? [] : [collect] };
+  };
+}
