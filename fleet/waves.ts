@@ -11,7 +11,8 @@ const WORKLOAD = /^kubernetes:(apps|batch)\/v1:/;
 class Wave extends pulumi.ComponentResource {
   constructor(wave: number, after: () => pulumi.Resource[], parent: pulumi.Resource) {
     // Asked once the whole fleet is constructed.
-    super("flotilla:fleet:Wave", `wave-${wave}`, {}, { parent, dependsOn: Promise.resolve().then(after) });
+    const dependsOn = Promise.resolve().then(after);
+    super("flotilla:fleet:Wave", `wave-${wave}`, {}, { parent, dependsOn });
     this.registerOutputs({});
   }
 }

@@ -25,6 +25,8 @@ export interface ObjectRequirement extends RequirementBase {
   readonly kind: string;
   readonly name: string;
   readonly namespace?: string;
+  /** It need not exist. If it does, `inspect` must pass. */
+  readonly ifPresent?: boolean;
   /** The keys that a Secret or ConfigMap must hold. */
   readonly keys?: readonly string[];
   /** Returns what is wrong with the live object, in words that quote none of a Secret's data. */

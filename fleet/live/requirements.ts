@@ -1,6 +1,9 @@
 import {
+  count,
   describeRequirement,
   error,
+  formatPath,
+  groupBy,
   nearest,
   type ObjectRequirement,
   type Problem,
@@ -31,6 +34,7 @@ interface Fault {
 async function faultOfObject(client: KubeClient, requirement: ObjectRequirement): Promise<Fault | undefined> {
   const object = await client.get(requirement);
   if (!object) {
+    if (requirement.ifPresent) return undefined;
     const nodes = requirement.kind === "Node" ? await client.list(requirement, {}, { metadataOnly: true }) : [];
     const guess = nearest(
       requirement.name,
@@ -38,7 +42,7 @@ async function faultOfObject(client: KubeClient, requirement: ObjectRequirement)
     );
     return { fault: "is missing", hint: guess && `Did you mean "${guess}"?` };
   }
-  if (object.metadata.deletionTimestamp) return { fault: "is being deleted" };
+  if (object.metadata.deletionTimestamp && !requirement.ifPresent) return { fault: "is being deleted" };
   const lacking = (requirement.keys ?? []).filter(
     (key) => (valueAt(object, ["data", key]) ?? valueAt(object, ["binaryData", key])) === undefined,
   );
@@ -64,5 +68,14 @@ export async function checkRequirements(
     const fix = ["hint" in found && found.hint, aimedAt(cluster, requirement.fix)].filter(Boolean).join(" ");
     return [(requirement.optional ? warning : error)(requirement.path ?? clusterPath(cluster), cause, fix)];
   });
-  return (await Promise.all(problems)).flat();
+  // One missing program fails many requirements, and one command mends them all.
+  const byFix = groupBy(
+    (await Promise.all(problems)).flat(),
+    ({ severity, path, fix }) => `${severity} ${formatPath(path)} ${fix}`,
+  );
+  return Array.from(byFix.values(), ([first, ...rest]) =>
+    rest.length === 0
+      ? first
+      : { ...first, cause: `${first.cause} The same fix mends ${count(rest.length, "more requirement")}.` },
+  );
 }
