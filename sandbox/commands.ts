@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { UserError } from "../components/common/problems";
+import { shellWord } from "../fleet/live/requirements";
 import { type Plan, planFile } from "../fleet/plan";
 import { LocalClusters } from "./clusters";
 import { Sandbox } from "./sandbox";
@@ -24,10 +25,16 @@ function sandboxesOf(stackFile?: string): LocalClusters[] {
     .filter(({ folder }) => !stackFile || environmentOf(folder)?.stackFile === resolve(stackFile));
 }
 
+/** A stack file may have any name. This one suits both a Pulumi stack and a folder that we delete. */
+export function sandboxNameOf(stackName: string): string {
+  return stackName.replace(/^[.-]|[^\w.-]/g, "_").slice(0, 100) || "_";
+}
+
 /** Brings a stack's sandbox up, or up to date. What it starts ends with this process until `release` is called. */
 export async function up(stackFile: string): Promise<{ sandbox: Sandbox; plan: Plan }> {
   const plan = await planFile(stackFile);
-  const sandbox = new Sandbox(join(SANDBOXES, plan.stack.name), plan.stack.name, log);
+  const name = sandboxNameOf(plan.stack.name);
+  const sandbox = new Sandbox(join(SANDBOXES, name), name, log);
   await exclusively(async () => {
     // After a reboot or an interrupted start, Pulumi's state would describe objects that are gone.
     if (!sandbox.clusters.isRunning) await sandbox.clusters.remove();
@@ -46,10 +53,6 @@ export async function down(stackFile?: string): Promise<void> {
   }
 }
 
-export function quoteForShell(text: string): string {
-  return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /** Shell commands that point `pulumi` and `kubectl` at a stack's sandbox; without a stack, at dev's or the only one. */
 export function exportsFor(stackFile?: string): string {
   const running = sandboxesOf(stackFile).filter((sandbox) => sandbox.isRunning);
@@ -60,13 +63,13 @@ export function exportsFor(stackFile?: string): string {
   }
   const environment = chosen && environmentOf(chosen.folder);
   if (!environment) {
-    const option = stackFile ? ` --file ${quoteForShell(relative(".", stackFile))}` : "";
+    const option = stackFile ? ` --file ${shellWord(relative(".", stackFile))}` : "";
     throw new UserError(`No sandbox is running. Start one with: npx flotilla sandbox up${option}`);
   }
   const lines = Object.entries(environment.variables).map(([name, value]) =>
-    value === null ? `unset ${name}` : `export ${name}=${quoteForShell(value)}`,
+    value === null ? `unset ${name}` : `export ${name}=${shellWord(value)}`,
   );
-  return [...lines, `export PATH=${quoteForShell(environment.bin)}:"$PATH"`].join("\n");
+  return [...lines, `export PATH=${shellWord(environment.bin)}:"$PATH"`].join("\n");
 }
 
 /** How to go on. `option` selects the stack as the user did. */
@@ -76,7 +79,7 @@ export function nextSteps(sandbox: Sandbox, option = ""): string {
     "The sandbox stays up. To use plain pulumi and kubectl on it, in this shell:",
     `  eval "$(npx flotilla sandbox env${option})"`,
     "  pulumi up",
-    `  kubectl --context ${quoteForShell(context)} get pods --all-namespaces -o wide`,
+    `  kubectl --context ${shellWord(context)} get pods --all-namespaces -o wide`,
     "To stop it and delete its state:",
     `  npx flotilla sandbox down${option}`,
   ].join("\n");

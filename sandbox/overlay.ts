@@ -30,6 +30,6 @@ export function redirect(cluster: Cluster, { kubeconfig, context, server }: Wher
     ...(context !== cluster.context && { context }),
     ...(cluster.apiServer && { apiServer: server }),
     ...(cluster.tlsServerName && { tlsServerName: "kubernetes" }),
-    ...("uid" in cluster && cluster.uid !== undefined && { uid: null }),
+    ...(cluster.uid && { uid: null }),
   };
 }

@@ -6,7 +6,7 @@ import { readJson, replaceLink, writeJson, writePrivate } from "./system/files";
 import { run } from "./system/processes";
 import { programOf } from "./tools/cache";
 import { kubernetes } from "./tools/kubernetes";
-import type { PulumiInstall } from "./tools/pulumi";
+import { ENVIRONMENT_FILE, type PulumiInstall } from "./tools/pulumi";
 
 /** The folder that holds Pulumi.yaml. */
 export const PROJECT = join(__dirname, "..");
@@ -24,7 +24,7 @@ interface StackFile {
 }
 
 export function environmentOf(folder: string): Environment | undefined {
-  return readJson(join(folder, "environment.json"));
+  return readJson(join(folder, ENVIRONMENT_FILE));
 }
 
 /** Pulumi's side of a sandbox: a home, a file backend, a passphrase, and a stack file that extends the user's. */
@@ -68,7 +68,7 @@ export class Workspace {
       PULUMI_SKIP_UPDATE_CHECK: "true",
       ...pulumi.env,
     };
-    writeJson(join(this.folder, "environment.json"), { stackFile, bin, variables } satisfies Environment);
+    writeJson(join(this.folder, ENVIRONMENT_FILE), { stackFile, bin, variables } satisfies Environment);
     if (!existsSync(this.stateFile)) await this.createStack();
   }
 

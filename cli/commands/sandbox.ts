@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { shellWord } from "../../fleet/live/requirements";
 import { stackFileOf, withStackOptions } from "../stack-option";
 
 // Loaded on use, so that the other commands start quickly.
@@ -19,11 +20,11 @@ export function addSandboxCommand(program: Command): void {
   withStackOptions(group.command("up"))
     .description("start the stack's clusters, or give running ones what the stack newly needs")
     .action(async (_options, command: Command) => {
-      const { up, nextSteps, quoteForShell } = load();
+      const { up, nextSteps } = load();
       const { sandbox } = await up(stackFileOf(command.opts()));
       await sandbox.release();
       const choice = choiceOf(command);
-      console.log(`\n${nextSteps(sandbox, choice && ` --${choice} ${quoteForShell(command.opts()[choice])}`)}`);
+      console.log(`\n${nextSteps(sandbox, choice && ` --${choice} ${shellWord(command.opts()[choice])}`)}`);
     });
 
   withStackOptions(group.command("down"))

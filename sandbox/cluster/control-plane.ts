@@ -53,6 +53,8 @@ const newToken = (): string => randomBytes(24).toString("hex");
 /** One cluster's processes, and the files that they share. */
 export class ControlPlane {
   readonly kube = new KubeClient(() => this.access);
+  /** While true, nothing restarts the API server. */
+  isSwitchedOff = false;
 
   private constructor(
     private readonly id: string,
@@ -87,7 +89,14 @@ export class ControlPlane {
     return this.file("kubeconfig");
   }
 
+  /** An outage, which lasts until `startApiServer`. */
+  async switchOff(): Promise<void> {
+    this.isSwitchedOff = true;
+    await this.stop(["kube-apiserver"]);
+  }
+
   async startApiServer(): Promise<void> {
+    this.isSwitchedOff = false;
     this.ensure("kube-apiserver", [
       programOf(kubernetes, "kube-apiserver"),
       `--etcd-servers=${ETCD_URL}`,

@@ -33,6 +33,7 @@ export class LocalCluster {
   /** Starts what does not run, and makes what is missing. */
   async provide(): Promise<void> {
     const { spec, plane, kube } = this;
+    if (plane.isSwitchedOff) return;
     const kueue = new Kueue(plane);
     await plane.startApiServer();
     if (needsKueue(spec.requirements)) await kueue.install(spec.kueueNamespace ?? "kueue-system");

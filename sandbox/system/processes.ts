@@ -12,8 +12,8 @@ export interface ProcessOptions {
 
 export interface Tethered {
   readonly child: ChildProcess;
-  /** Lets the process outlive this one. */
-  release(): Promise<void>;
+  /** Lets the process outlive this one, for as long as the file `lease` exists. */
+  release(lease: string): Promise<void>;
 }
 
 const TETHER = join(__dirname, "tether.sh");
@@ -37,7 +37,7 @@ export function spawnTethered(
   // The far end goes away whenever the group is killed.
   tether.on("error", () => tether.destroy());
   child.once("exit", () => tether.destroy());
-  return { child, release: () => new Promise((resolve) => tether.write("stay\n", () => resolve())) };
+  return { child, release: (lease) => new Promise((resolve) => tether.write(`${lease}\n`, () => resolve())) };
 }
 
 /** The exit code as a shell reports it, once the child's output has been read. */

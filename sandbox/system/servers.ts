@@ -24,6 +24,14 @@ function identityOf(pid: number): string | undefined {
   return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${fields[19]}`;
 }
 
+function killGroup(leader: number): void {
+  try {
+    process.kill(-leader, "SIGKILL");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+  }
+}
+
 /** The long-running processes of one sandbox. Each has a record in its folder, by which a later command finds it. */
 export class Servers {
   private readonly started = new Map<string, Tethered>();
@@ -73,7 +81,7 @@ export class Servers {
   /** Kills outright: nothing here is worth a graceful end, for which an API server may take a minute. */
   async stop(names: readonly string[] = this.names()): Promise<void> {
     for (const pid of names.map((name) => this.pidOf(name))) {
-      if (pid) process.kill(-pid, "SIGKILL");
+      if (pid) killGroup(pid);
     }
     await until("the sandbox's processes to end", async () => !names.some((name) => this.isRunning(name)));
     for (const name of names) {
@@ -82,9 +90,9 @@ export class Servers {
     }
   }
 
-  /** Lets the servers that this process started outlive it. */
+  /** Lets the servers that this process started outlive it. They still end if somebody deletes the folder. */
   async release(): Promise<void> {
-    await Promise.all([...this.started.values()].map((server) => server.release()));
+    await Promise.all([...this.started].map(([name, server]) => server.release(this.recordFile(name))));
     this.started.clear();
   }
 

@@ -44,9 +44,9 @@ export function programOf(tool: Tool, name: string = tool.name): string {
   return join(folderOf(tool), "bin", name);
 }
 
-export function findOnPath(program: string): string | undefined {
+export function allOnPath(program: string): string[] {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  return folders.map((folder) => resolve(folder, program)).find((file) => existsSync(file));
+  return folders.map((folder) => resolve(folder, program)).filter((file) => existsSync(file));
 }
 
 // Written last. A finished folder cannot be renamed into place instead, because conda packages hold their own path.
@@ -64,9 +64,10 @@ function missingAmong(tools: readonly Tool[]): Tool[] {
 }
 
 function checkPrerequisites(tools: readonly Tool[]): void {
+  if (process.platform !== "linux") throw new UserError("The sandbox needs Linux. Run it in WSL or a virtual machine.");
   const needed = new Set(["flock" as const, ...tools.flatMap((tool) => tool.prerequisite ?? [])]);
   const lines = [...needed]
-    .filter((program) => !findOnPath(program))
+    .filter((program) => allOnPath(program).length === 0)
     .map((program) => `${program} is needed, and is not on PATH. ${HOW_TO_INSTALL[program]}`);
   if (lines.length > 0) throw new UserError(lines.join("\n"));
 }

@@ -1,13 +1,17 @@
-import { linkSync, mkdirSync, realpathSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { version as sdkVersion } from "@pulumi/pulumi/version";
 import { UserError } from "../../components/common/problems";
-import { cacheFolder, findOnPath, folderOf, installTools, isInstalled, type Log, programOf, type Tool } from "./cache";
+import { run } from "../system/processes";
+import { allOnPath, cacheFolder, folderOf, installTools, isInstalled, type Log, programOf, type Tool } from "./cache";
 import { goTool } from "./go";
 
 // These name what sandbox/go/pulumi/go.mod pins. The providers' versions must be those of their npm packages.
 export const PULUMI_VERSION = "3.218.0";
 export const PROVIDER_VERSIONS = { kubernetes: "4.25.0", random: "4.21.0" };
+
+/** In a sandbox's folder, beside its `bin`. */
+export const ENVIRONMENT_FILE = "environment.json";
 
 /** A Pulumi CLI, and how to run it. */
 export interface PulumiInstall {
@@ -88,16 +92,25 @@ function official(program: string): PulumiInstall {
   return { program, plugins, env: {}, tools: [] };
 }
 
+async function usersOwn(log: Log): Promise<string | undefined> {
+  // After `flotilla sandbox env`, the first on PATH is a sandbox's link.
+  const own = allOnPath("pulumi").find((file) => !existsSync(join(dirname(file), "..", ENVIRONMENT_FILE)));
+  if (!own) return undefined;
+  const version = (await run([own, "version"], { env: { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" } })).trim();
+  // An older one may not know PULUMI_OPTION_CONFIG_FILE, and would then deploy onto the stack's real clusters.
+  if (version.localeCompare(`v${PULUMI_VERSION}`, "en", { numeric: true }) >= 0) return own;
+  log(`${own} is ${version}. The sandbox needs v${PULUMI_VERSION} or later, so it uses one of its own.`);
+  return undefined;
+}
+
 /** The user's own Pulumi, else the official release, else one built from source. */
 export async function choosePulumi(log: Log): Promise<PulumiInstall> {
   const choice = process.env.FLOTILLA_TOOLS;
   if (choice === "source") return built();
   if (choice) throw new UserError(`FLOTILLA_TOOLS is "${choice}". Set it to "source", or unset it.`);
 
-  const onPath = findOnPath("pulumi");
-  const own = onPath && realpathSync(onPath);
-  // After `flotilla sandbox env`, the one on PATH is ours.
-  if (own && dirname(dirname(dirname(own))) !== realCacheFolder()) return official(own);
+  const own = await usersOwn(log);
+  if (own) return official(own);
   if (isInstalled(fromSource) && !isInstalled(release)) return built();
   try {
     await installTools([release], log);
@@ -106,9 +119,4 @@ export async function choosePulumi(log: Log): Promise<PulumiInstall> {
     log(`Pulumi's release could not be installed (${String(error).split("\n")[0]}), so it is built from source.`);
     return built();
   }
-}
-
-function realCacheFolder(): string {
-  mkdirSync(cacheFolder(), { recursive: true });
-  return realpathSync(cacheFolder());
 }

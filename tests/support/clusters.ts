@@ -1,5 +1,5 @@
 // Real API servers for tests, without Pulumi. live.ts documents and exports all of this.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -22,6 +22,15 @@ export function temporaryFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), "flotilla-"));
   folders.push(folder);
   return folder;
+}
+
+/** A process that has ended, and only waits to be reaped, is not alive. */
+export function isAlive(pid: number): boolean {
+  try {
+    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  } catch {
+    return false;
+  }
 }
 
 /** Calls `check` until it neither throws nor returns false, and returns its result. */
@@ -70,7 +79,7 @@ export class TestClusters {
   }
 
   stopApiServer(cluster: string): Promise<void> {
-    return this.clusters.get(cluster).plane.stop(["kube-apiserver"]);
+    return this.clusters.get(cluster).plane.switchOff();
   }
 
   startApiServer(cluster: string): Promise<void> {

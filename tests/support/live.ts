@@ -14,13 +14,14 @@
  * Clusters and Pulumi runs are what tests cost, so share one sandbox in a file and declare few clusters.
  *
  * startLive(config, { name = "test", provide = true, redirect = true })
- *   config                     an object of `flotilla:*` keys, or a stack file's path
+ *   config                     an object of `flotilla:*` keys, or a stack file's path. In `flotilla:secrets`, text is
+ *                              the secret's value, and anything else, such as `{ secure: "" }`, gets a random one
  *   provide: false             makes clusters and nodes, but nothing that components require; setConfig then also
  *                              takes a config that is invalid
  *   redirect: false            leaves `kubeconfig`, `apiServer` and `uid` as the config has them
  *
  *   setConfig(config, options) rewrites the stack, starts new clusters and provides new requirements
- *   setSecret(name, value)     an entry of flotilla:secrets; those that the config names get random values
+ *   setSecret(name, value)     an entry of flotilla:secrets
  *   up, preview, destroy       ([args], [options]) -> { output, steps, changes }, each step { op, type, name, urn };
  *                              they throw on failure, save state only at their end, and `up` skips its preview
  *   pulumi(args, [options])    the same result with `code`; never throws, and adds no --yes
@@ -42,7 +43,7 @@
  *   eventually(check, { seconds })    retries until `check` neither throws nor returns false
  *   access(cluster)            { server, ca, token }; the certificate covers 127.0.0.1 and `kubernetes`
  *   kubeconfig                 a path, with every cluster under the stack's context name; kubeconfigOf(cluster) has one
- *   stopApiServer, startApiServer (cluster)
+ *   stopApiServer, startApiServer (cluster)   setConfig leaves a stopped one stopped
  *   renewCredentials(cluster)  a new CA and token at the same address; the kubeconfigs are rewritten
  *   stop()
  */
@@ -73,10 +74,15 @@ interface RunOptions {
   input?: string;
 }
 
+function secretsIn(config: Config): [string, unknown][] {
+  return typeof config === "string" ? [] : Object.entries(config["flotilla:secrets"] ?? {});
+}
+
 export class Live extends TestClusters {
   /** The stack file as a user would have written it. */
   stackFile = "";
   private readonly runs: PulumiRun[] = [];
+  private readonly secrets = new Map<string, string>();
 
   constructor(readonly sandbox: Sandbox) {
     super(sandbox.clusters);
@@ -94,7 +100,9 @@ export class Live extends TestClusters {
   async setConfig(config: Config, { provide = true, redirect = true }: ConfigOptions = {}): Promise<void> {
     this.stackFile = typeof config === "string" ? resolve(config) : join(this.folder, "stack.yaml");
     if (typeof config !== "string") {
-      writeFileSync(this.stackFile, stringify({ config }, { aliasDuplicateObjects: false }));
+      const secrets = secretsIn(config).map(([name]) => [name, { secure: "in the overlay" }]);
+      const written = secrets.length > 0 ? { ...config, "flotilla:secrets": Object.fromEntries(secrets) } : config;
+      writeFileSync(this.stackFile, stringify({ config: written }, { aliasDuplicateObjects: false }));
     }
     try {
       await this.sandbox.provide(this.stackFile, await planFile(this.stackFile), { requirements: provide, redirect });
@@ -102,9 +110,13 @@ export class Live extends TestClusters {
       if (provide || !(error instanceof ProblemsError)) throw error;
       await this.sandbox.workspace.writeOverlay(this.stackFile, {}, []);
     }
+    for (const [name, value] of secretsIn(config)) {
+      if (typeof value === "string" && this.secrets.get(name) !== value) await this.setSecret(name, value);
+    }
   }
 
   setSecret(name: string, value: string): Promise<void> {
+    this.secrets.set(name, value);
     return this.sandbox.workspace.setSecret(name, value);
   }
 
