@@ -1,1 +1,3 @@
-export {};
+export type { DevicePluginArgs } from "./args";
+export { DevicePlugin } from "./device-plugin";
+export { devicePluginRequirements } from "./requirements";

@@ -1,0 +1,100 @@
+import type * as k8s from "@pulumi/kubernetes";
+import {
+  type Container,
+  daemonSet,
+  deepMerge,
+  mergeOptions,
+  type Pod,
+  type Scope,
+  type Toleration,
+  type WorkloadOptions,
+} from "../common";
+import { defaultAffinity, hasDefaultAffinity } from "./affinity";
+import type { Daemon, DaemonOptions, Settings } from "./args";
+import { CONFIG_FILE, configManagers, configStorage } from "./config-manager";
+import { accountName, identityOf, namespaceOf, PROGRAMS } from "./names";
+import { PRIVILEGED, programOf, variables } from "./programs";
+import { MPS_LABEL, type Usage } from "./usage";
+
+const TOLERATIONS: Toleration[] = [
+  { key: "CriticalAddonsOnly", operator: "Exists" },
+  { key: "nvidia.com/gpu", operator: "Exists", effect: "NoSchedule" },
+];
+
+/** Mounts the daemon's shared memory on the node, where GPU pods find it. */
+function mountShm(scope: Scope, { resources }: WorkloadOptions): Container {
+  return {
+    name: `${PROGRAMS.mps}-mounts`,
+    ...scope.image("devicePlugin"),
+    command: [PROGRAMS.mps, "mount-shm"],
+    volumeMounts: [{ name: "mps-root", mountPath: "/mps", mountPropagation: "Bidirectional" }],
+    resources,
+    securityContext: PRIVILEGED,
+  };
+}
+
+function podOf(scope: Scope, settings: Settings, usage: Usage, daemon: Daemon, own: DaemonOptions): Pod {
+  const user = mergeOptions(scope.settings.workloadDefaults, settings, own);
+  const command = PROGRAMS[daemon];
+  const image = scope.image("devicePlugin");
+  const program = programOf(settings, usage, daemon, user.securityContext ?? {});
+  const storage = [...program.storage, ...(usage.configs ? configStorage(settings) : [])];
+  const main: Container = {
+    name: `${command}-ctr`,
+    ...image,
+    command: [command],
+    env: [...program.env, ...variables({ CONFIG_FILE: usage.configs ? CONFIG_FILE : undefined })],
+    volumeMounts: storage.flatMap(({ mounts }) => mounts),
+    securityContext: program.securityContext,
+  };
+  const securityContext = { ...program.securityContext, ...user.securityContext };
+  const managers = usage.configs ? configManagers(settings, image, { command, securityContext }) : undefined;
+  const hostNetwork = own.hostNetwork ?? settings.hostNetwork;
+  const hostPID = daemon === "mps" && settings.mps?.hostPID !== false;
+  return {
+    serviceAccountName: accountName(settings, daemon),
+    automountServiceAccountToken: usage.configs || daemon === "gfd",
+    priorityClassName: "system-node-critical",
+    ...(hostNetwork && { hostNetwork, dnsPolicy: "ClusterFirstWithHostNet" }),
+    // The sidecar must see the program's process. Kubernetes allows one of these two.
+    ...(hostPID ? { hostPID } : managers && { shareProcessNamespace: true }),
+    initContainers: [...(daemon === "mps" ? [mountShm(scope, user)] : []), ...(managers ? [managers.init] : [])],
+    containers: managers ? [managers.sidecar, main] : [main],
+    volumes: storage.map(({ volume }) => volume),
+    tolerations: TOLERATIONS,
+  };
+}
+
+/** `annotations` roll the pods. */
+export function daemonSetOf(
+  scope: Scope,
+  settings: Settings,
+  usage: Usage,
+  daemon: Daemon,
+  annotations: Record<string, string>,
+): k8s.apps.v1.DaemonSetArgs {
+  const own = settings[daemon] || {};
+  const { name, selector, labels } = identityOf(settings, daemon);
+  const main = `${PROGRAMS[daemon]}-ctr`;
+  const args = daemonSet(scope, {
+    name,
+    namespace: namespaceOf(settings),
+    selector,
+    annotations: { "kubectl.kubernetes.io/default-container": main, ...annotations },
+    pod: podOf(scope, settings, usage, daemon, own),
+    mainContainers: [main],
+    options: [
+      hasDefaultAffinity(settings, daemon) ? defaultAffinity(scope.settings.workloadDefaults) : undefined,
+      settings,
+      own,
+      { labels, nodeSelector: daemon === "mps" ? { [MPS_LABEL]: "true" } : undefined },
+    ],
+  });
+  if ((own.updateStrategy ?? settings.updateStrategy) !== "OnDelete") return args;
+  // The provider would wait until somebody had deleted every old pod.
+  const metadata = deepMerge(args.metadata, { annotations: { "pulumi.com/skipAwait": "true" } });
+  return {
+    metadata,
+    spec: { ...(args.spec as k8s.types.input.apps.v1.DaemonSetSpec), updateStrategy: { type: "OnDelete" } },
+  };
+}

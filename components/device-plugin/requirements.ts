@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  formatPath,
+  type ImageSettings,
+  isError,
+  parseArgs,
+  type Requirement,
+  requireData,
+  requireNamespace,
+  valueAt,
+} from "../common";
+import { GPU_PRESENT, hasDefaultAffinity, NFD_PREFIX, selectedLabels } from "./affinity";
+import { type DevicePluginArgs, devicePluginArgs, type Settings } from "./args";
+import { checkDevicePlugin } from "./check";
+import { createsNamespace, namespaceOf } from "./names";
+import { daemonsOf, type Usage, usageOf } from "./usage";
+
+export const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
+
+const INSTALL_NFD =
+  "helm --kube-context CONTEXT install nfd oci://registry.k8s.io/nfd/charts/node-feature-discovery --namespace node-feature-discovery --create-namespace";
+
+/** What a fleet knows of its nodes. */
+export interface NodeFacts {
+  /** Some node has the label that the default affinity takes in place of Node Feature Discovery's. */
+  readonly labelledByHand?: boolean;
+  /** The configs that nodes choose. */
+  readonly chosenConfigs?: readonly string[];
+}
+
+function nodeFeatureDiscovery(settings: Settings, usage: Usage, { labelledByHand }: NodeFacts): Requirement[] {
+  const api = { type: "api", apiVersion: "nfd.k8s-sigs.io/v1alpha1", kind: "NodeFeature" } as const;
+  const daemons = daemonsOf(settings, usage);
+  const fix = `Install Node Feature Discovery: ${INSTALL_NFD}`;
+  if (settings.gfd) {
+    const reason = "GPU feature discovery labels nodes through Node Feature Discovery";
+    // A release too old for this API still reads the file.
+    return [{ ...api, reason, fix, path: ["gfd"], optional: !usage.featureApi }];
+  }
+  if (!labelledByHand && daemons.some((daemon) => hasDefaultAffinity(settings, daemon))) {
+    const reason = `with no nodeSelector the plugin runs only on nodes that Node Feature Discovery labels, as with ${NFD_PREFIX}pci-10de.present=true`;
+    const instead = `Or label the GPU nodes yourself, and set a nodeSelector such as { ${GPU_PRESENT}: "true" }.`;
+    return [{ ...api, reason, fix: `${fix}\n${instead}` }];
+  }
+  const label = daemons.flatMap((daemon) => selectedLabels(settings, daemon)).find((key) => key.startsWith(NFD_PREFIX));
+  if (label === undefined) return [];
+  return [{ ...api, reason: `Node Feature Discovery is what sets the label ${label}`, fix, optional: true }];
+}
+
+function ownNamespace(settings: Settings): Requirement[] {
+  if (createsNamespace(settings)) return [];
+  const name = namespaceOf(settings);
+  const kubectl = "kubectl --context CONTEXT";
+  return [
+    requireNamespace(name, {
+      reason: "the device plugin's pods run there with host paths",
+      fix: `${kubectl} create namespace ${name}; ${kubectl} label --overwrite namespace ${name} ${ENFORCE_LABEL}=privileged`,
+      path: ["namespace"],
+      inspect(object) {
+        const level = valueAt(object, ["metadata", "labels", ENFORCE_LABEL]) ?? "privileged";
+        return level === "privileged" ? undefined : `enforces the Pod Security level ${level}`;
+      },
+    }),
+  ];
+}
+
+/** What a config may need that the pods get only if the settings say so, and how to say it. */
+const UNFORESEEN: readonly (readonly [keyof Usage, string])[] = [
+  ["mps", "uses MPS, which needs mps: {}"],
+  ["deviceSpecs", "passes device specs, which needs compatWithCPUManager: true"],
+  ["cdi", "uses CDI, which needs the component's own deviceListStrategy"],
+  ["driverRoot", "reads the driver's root, which needs the component's own nvidiaDriverRoot, mounted at /driver-root"],
+];
+
+/** Holds the live ConfigMap to the rules for `configs`. */
+function faultOfConfigs(settings: Settings, images: ImageSettings, object: unknown): string | undefined {
+  const configs = (valueAt(object, ["data"]) ?? {}) as Record<string, string>;
+  if (Object.keys(configs).length === 0) return "holds no config";
+  const inline = { ...settings, existingConfigMap: undefined, configs };
+  const errors = checkDevicePlugin(inline, images, false).filter(isError);
+  if (errors.length > 0) {
+    const texts = errors.map(({ path, cause, fix }) => `${formatPath(path)}: ${cause} ${fix}`);
+    return `would not work (${texts.join(" ")})`;
+  }
+  const [needed, given] = [usageOf(inline), usageOf(settings)];
+  const lacks = (key: keyof Usage): boolean => Boolean(needed[key]) && !isDeepStrictEqual(needed[key], given[key]);
+  if (settings.gfd && lacks("featureFile")) return "has a config with useNodeFeatureAPI: false, which needs configs";
+  const unforeseen = settings.plugin && UNFORESEEN.find(([key]) => lacks(key));
+  return unforeseen ? `has a config that ${unforeseen[1]}` : undefined;
+}
+
+function ownConfigMap(settings: Settings, images: ImageSettings, { chosenConfigs = [] }: NodeFacts): Requirement[] {
+  const { existingConfigMap: name, defaultConfig } = settings;
+  if (name === undefined) return [];
+  const keys = [...new Set([...(defaultConfig === undefined ? [] : [defaultConfig]), ...chosenConfigs])].sort();
+  return [
+    requireData(
+      "ConfigMap",
+      { namespace: namespaceOf(settings), name, keys },
+      {
+        reason: "the device plugin reads its configs from it",
+        path: ["existingConfigMap"],
+        inspect: (object) => faultOfConfigs(settings, images, object),
+        standIn: { data: Object.fromEntries(["default", ...keys].map((key) => [key, "version: v1\n"])) },
+      },
+    ),
+  ];
+}
+
+export function requirementsOf(settings: Settings, images: ImageSettings, nodes: NodeFacts = {}): Requirement[] {
+  return [
+    ...nodeFeatureDiscovery(settings, usageOf(settings), nodes),
+    ...ownNamespace(settings),
+    ...ownConfigMap(settings, images, nodes),
+  ];
+}
+
+/** What a `DevicePlugin` with these arguments expects of its cluster. */
+export function devicePluginRequirements(args: DevicePluginArgs): Requirement[] {
+  const settings = parseArgs("DevicePlugin", devicePluginArgs, args);
+  return requirementsOf(settings, settings.images);
+}

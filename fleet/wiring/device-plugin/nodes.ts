@@ -1,0 +1,56 @@
+/** Which config each declared node and pool runs with, and what follows from that. */
+import { error, type NodeMarks, type Path, type Problem, sortedEntries } from "../../../components/common";
+import { checkConfigName } from "../../../components/device-plugin/check";
+import { CONFIG_LABEL, configsOf, defaultConfigOf, MPS_LABEL } from "../../../components/device-plugin/usage";
+import { type Cluster, clusterPath } from "../../stack/stack";
+
+interface Choice {
+  readonly path: Path;
+  readonly config: string;
+}
+
+function keyChoices(cluster: Cluster): (Choice & { readonly node: string })[] {
+  return sortedEntries(cluster.nodes).flatMap(([node, { devicePlugin }]) =>
+    devicePlugin
+      ? [{ node, path: clusterPath(cluster, "nodes", node, "devicePlugin", "config"), config: devicePlugin.config }]
+      : [],
+  );
+}
+
+/** By a node's key, or by upstream's label on a node or a pool. An empty label chooses nothing. */
+export function choicesOf(cluster: Cluster): Choice[] {
+  const byLabel = (["nodes", "nodePools"] as const).flatMap((part) =>
+    sortedEntries(cluster[part]).flatMap(([name, { labels }]) => {
+      const config = labels[CONFIG_LABEL];
+      return config ? [{ path: clusterPath(cluster, part, name, "labels", CONFIG_LABEL), config }] : [];
+    }),
+  );
+  return [...keyChoices(cluster), ...byLabel];
+}
+
+export function checkChoices(cluster: Cluster): Problem[] {
+  const { devicePlugin } = cluster;
+  if (devicePlugin)
+    return choicesOf(cluster).flatMap(({ path, config }) => checkConfigName(devicePlugin, path, config));
+  return keyChoices(cluster).map(({ path }) =>
+    error(path, "This cluster has no devicePlugin.", "Add devicePlugin with this config, or remove this key."),
+  );
+}
+
+export function configMarks(cluster: Cluster): NodeMarks {
+  return Object.fromEntries(
+    keyChoices(cluster).map(({ node, config }) => [node, { labels: { [CONFIG_LABEL]: config } }]),
+  );
+}
+
+/** The label that the MPS daemon waits for, if a node with these labels will get it once the pods run. */
+export function discoveredLabels(
+  { devicePlugin: settings }: Cluster,
+  labels: Readonly<Record<string, string>>,
+  runsFeatureDiscovery: boolean,
+): Record<string, string> {
+  if (!settings || !(runsFeatureDiscovery || settings.mps?.labelledElsewhere)) return {};
+  const config = configsOf(settings).get(labels[CONFIG_LABEL] || (defaultConfigOf(settings) ?? ""));
+  const usesMps = settings.existingConfigMap === undefined ? config?.sharing?.mps : settings.mps;
+  return usesMps ? { [MPS_LABEL]: "true" } : {};
+}
