@@ -1,8 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "./stack/stack";
 
-/** None of these may depend on another cluster, or a wave could wait for one that waits for it. */
-const WORKLOAD = /^kubernetes:(apps|batch)\/v1:/;
+/** What later waves wait for. None of it may depend on another cluster, or two waves could wait for each other. */
+function isGate(type: string, { role }: Cluster): boolean {
+  return /^kubernetes:(apps|batch)\/v1:/.test(type) || (role === "spoke" && type.endsWith(":ClusterQueue"));
+}
 
 /**
  * The parent of the clusters that change together, and of nothing until `after` is ready. A URN holds only the
@@ -23,14 +25,15 @@ export function createWaves(
   parent: pulumi.Resource,
   unreachable: ReadonlySet<string> = new Set(),
 ): (cluster: Cluster) => pulumi.ComponentResourceOptions {
-  const workloads: { wave: number; resource: pulumi.Resource }[] = [];
+  const gates: { wave: number; resource: pulumi.Resource }[] = [];
   const before = (wave: number): pulumi.Resource[] =>
-    workloads.filter((each) => each.wave < wave).map(({ resource }) => resource);
+    gates.filter((each) => each.wave < wave).map(({ resource }) => resource);
   const numbers = [...new Set(clusters.map(({ wave }) => wave))].sort((a, b) => a - b);
   const waves = new Map(numbers.map((wave) => [wave, new Wave(wave, () => before(wave), parent)]));
-  return ({ name, wave }) => {
+  return (cluster) => {
+    const { name, wave } = cluster;
     const collect: pulumi.ResourceTransformation = ({ type, resource }) => {
-      if (WORKLOAD.test(type)) workloads.push({ wave, resource });
+      if (isGate(type, cluster)) gates.push({ wave, resource });
       return undefined;
     };
     // The engine refuses to depend on a new object that --exclude has skipped.
