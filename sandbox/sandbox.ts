@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { count } from "../components/common/problems";
+import { count, valueAt } from "../components/common";
 import type { Plan } from "../fleet/plan";
 import { type LocalCluster, toolsFor } from "./cluster/local-cluster";
 import type { ClusterSpec } from "./cluster/spec";
@@ -28,6 +28,7 @@ export function clusterSpecsOf({ stack, requirements }: Plan): ClusterSpec[] {
     nodePools: cluster.nodePools,
     gpus: "devicePlugin" in cluster && Boolean(cluster.devicePlugin),
     requirements: requirements[cluster.name] ?? [],
+    kueueNamespace: valueAt(stack, ["kueue", "namespace"]) as string | undefined,
   }));
 }
 

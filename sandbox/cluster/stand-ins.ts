@@ -47,7 +47,7 @@ export function standInFor(requirement: ObjectRequirement): KubeObject {
 export function requiredObjects(requirements: readonly Requirement[]): ObjectRequirement[] {
   const objects = new Map<string, ObjectRequirement>();
   for (const requirement of requirements) {
-    if (requirement.type !== "object" || requirement.kind === "Node") continue;
+    if (requirement.type !== "object" || requirement.kind === "Node" || requirement.ifPresent) continue;
     const identity = [requirement.kind, requirement.namespace, requirement.name].join("/");
     const earlier = objects.get(identity);
     const keys = [...(earlier?.keys ?? []), ...(requirement.keys ?? [])];

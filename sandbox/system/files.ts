@@ -20,7 +20,7 @@ export function readJson<T>(file: string): T | undefined {
 }
 
 export function replaceLink(target: string, link: string): void {
-  mkdirSync(dirname(link), { recursive: true });
+  mkdirSync(dirname(link), { recursive: true, mode: 0o700 });
   rmSync(link, { force: true });
   symlinkSync(target, link);
 }

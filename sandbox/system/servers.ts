@@ -18,9 +18,10 @@ function identityOf(pid: number): string | undefined {
   } catch {
     return undefined;
   }
-  // proc_pid_stat(5): the state is field 3 and the start time field 22. The name before them may hold spaces.
+  // proc_pid_stat(5): the state is field 3, the threads 20 and the start time 22. The name before them may hold spaces.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  if (fields[0] === "Z") return undefined;
+  // A zombie's ports stay open until its last thread has ended.
+  if (fields[0] === "Z" && fields[17] === "1") return undefined;
   return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${fields[19]}`;
 }
 

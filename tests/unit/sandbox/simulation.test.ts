@@ -62,6 +62,10 @@ describe("stand-ins", () => {
     assert.notEqual(stringData.password, standInFor(merged).stringData.password);
   });
 
+  it("are not made for an object that need not exist", () => {
+    assert.deepEqual(requiredObjects([{ ...secret, ifPresent: true }]), []);
+  });
+
   it("keep their identity beside the metadata that a requirement gives", () => {
     const { metadata } = standInFor({ ...secret, standIn: { metadata: { labels: { a: "b" } } } });
     assert.deepEqual(metadata, { name: "db", namespace: "a", labels: { a: "b" } });
