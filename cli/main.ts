@@ -4,7 +4,9 @@ import { addAdoptCommand } from "./commands/adopt";
 import { addCheckCommand } from "./commands/check";
 import { addImagesCommand } from "./commands/images";
 import { addInitCommand } from "./commands/init";
+import { addRecordCommand } from "./commands/record";
 import { addRenderCommand } from "./commands/render";
+import { addReviewCommand } from "./commands/review";
 import { addSandboxCommand } from "./commands/sandbox";
 import { addStatusCommand } from "./commands/status";
 
@@ -19,6 +21,8 @@ const program = new Command("flotilla")
 addCheckCommand(program);
 addRenderCommand(program);
 addImagesCommand(program);
+addReviewCommand(program);
+addRecordCommand(program);
 addStatusCommand(program);
 addInitCommand(program);
 addAdoptCommand(program);

@@ -1,0 +1,69 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { suggest } from "../../components/common";
+import { compareLive } from "../review/compare/live";
+import { compareOffline } from "../review/compare/offline";
+import { GATES, type Gate, isGate } from "../review/gates";
+import { DEFAULT_MAX_BYTES, LEAST_MAX_BYTES, toMarkdown } from "../review/markdown";
+import { buildReport, type Report } from "../review/report";
+import { type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
+
+interface ReviewOptions extends StackOptions {
+  readonly base?: string;
+  readonly live?: boolean;
+  readonly refresh?: boolean;
+  readonly json?: boolean;
+  readonly failOn?: readonly Gate[];
+  readonly maxBytes: number;
+}
+
+function parseGates(text: string, earlier: readonly Gate[] = []): Gate[] {
+  const gates = text.split(",").map((part) => {
+    const name = part.trim();
+    if (isGate(name)) return name;
+    throw new InvalidArgumentError(suggest(name, Object.keys(GATES)));
+  });
+  return [...earlier, ...gates];
+}
+
+function parseMaxBytes(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= LEAST_MAX_BYTES) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number of at least ${LEAST_MAX_BYTES}.`);
+}
+
+function checkUsage({ base, live, refresh, failOn }: ReviewOptions, command: Command): void {
+  if (!base && !live) command.error("error: give --base <ref-or-file>, or --live");
+  if (refresh && !live) command.error("error: --refresh asks the clusters, so it needs --live");
+  if (failOn?.includes("drift") && !refresh) command.error("error: --fail-on drift needs --live --refresh");
+}
+
+async function review(options: ReviewOptions, command: Command): Promise<Report> {
+  if (options.base) return buildReport(await compareOffline(stackFileOf(options), options.base));
+  const named = command.getOptionValueSource("stack") !== "default";
+  const stack = named ? options.stack : process.env.PULUMI_STACK || options.stack;
+  return buildReport(await compareLive(stack, options.refresh ?? false));
+}
+
+export function addReviewCommand(program: Command): void {
+  withStackOptions(program.command("review"))
+    .description("print what a change will do, as Markdown for a pull request")
+    .option("-b, --base <ref-or-file>", "compare offline with a git ref, a stack file or a recording (.json)")
+    .addOption(new Option("--live", "compare with what is deployed, by pulumi preview").conflicts(["base", "file"]))
+    .option("--refresh", "with --live, read the clusters first and report drift")
+    .option("--json", "print the whole report as JSON")
+    .option("--fail-on <list>", `exit 1 on any of: ${Object.keys(GATES).join(",")}`, parseGates)
+    .addOption(
+      new Option("--max-bytes <number>", "leave out detail to fit this size")
+        .argParser(parseMaxBytes)
+        .default(DEFAULT_MAX_BYTES)
+        .conflicts("json"),
+    )
+    .action(async (options: ReviewOptions, command: Command) => {
+      checkUsage(options, command);
+      const report = await review(options, command);
+      console.log(options.json ? JSON.stringify(report, null, 2) : toMarkdown(report, options.maxBytes));
+      const hit = (options.failOn ?? []).filter((gate) => GATES[gate](report));
+      const failures = [...report.errors, ...(hit.length > 0 ? [`Failing because of --fail-on ${hit.join()}.`] : [])];
+      for (const failure of failures) console.error(failure);
+      if (failures.length > 0) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,44 @@
+import { RECORDING_VERSION, type RecordedResource, type Recording } from "../../../fleet/recording/recording";
+import type { FieldChange } from "./fields";
+
+/** What the engine does to one resource. */
+export interface Step {
+  readonly op: "same" | "create" | "update" | "replace" | "delete";
+  readonly before?: RecordedResource;
+  readonly after?: RecordedResource;
+  /** The inputs that differ, if the resource is on both sides. */
+  readonly fields: readonly FieldChange[];
+}
+
+/** Two states of a fleet and the steps between them, whether predicted offline or read from the engine. */
+export interface Comparison {
+  readonly stack: string;
+  /** The ref or file, as the user gave it. A live comparison has none. */
+  readonly base?: string;
+  readonly before: Recording;
+  readonly after: Recording;
+  readonly steps: readonly Step[];
+  /** From what Pulumi last saw to what the clusters hold now. */
+  readonly drift: readonly Step[];
+  readonly warnings: readonly string[];
+  /** If there is one, the steps are incomplete. */
+  readonly errors: readonly string[];
+}
+
+export function emptyRecording(stack: string): Recording {
+  return { version: RECORDING_VERSION, stack, clusters: [], resources: [] };
+}
+
+export function failedComparison(stack: string, base: string | undefined, errors: readonly string[]): Comparison {
+  const nothing = emptyRecording(stack);
+  return { stack, base, before: nothing, after: nothing, steps: [], drift: [], warnings: [], errors };
+}
+
+/** The resource as it will be, or as it was if it goes. */
+export function subjectOf({ before, after }: Step): RecordedResource {
+  return (after ?? before) as RecordedResource;
+}
+
+export function isPassword({ type }: RecordedResource): boolean {
+  return type === "random:index/randomPassword:RandomPassword";
+}

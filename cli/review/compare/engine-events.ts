@@ -1,0 +1,108 @@
+import { stripVTControlCharacters } from "node:util";
+import type { EngineEvent, StepEventMetadata, StepEventStateMetadata } from "@pulumi/pulumi/automation";
+import { isRpcSecret, unknownValue } from "@pulumi/pulumi/runtime/rpc";
+import { isPlainObject, mapValues, type PlainObject, sortedEntries, uniqueBy } from "../../../components/common";
+import type { RecordedCluster, RecordedResource, Recording } from "../../../fleet/recording/recording";
+import { type Comparison, emptyRecording, type Step } from "./comparison";
+import { diffFields, type FieldChange, SECRET, UNKNOWN } from "./fields";
+
+const STACK = "pulumi:pulumi:Stack";
+
+/** The engine's other operations are the halves of a replacement, reads and refreshes. */
+const OPS = ["same", "create", "update", "replace", "delete"] as const;
+
+type State = StepEventStateMetadata & { readonly retainOnDelete?: boolean };
+
+function plain(value: unknown): unknown {
+  if (value === unknownValue) return UNKNOWN;
+  if (isRpcSecret(value)) return SECRET;
+  if (Array.isArray(value)) return value.map(plain);
+  return isPlainObject(value) ? mapValues(value, plain) : value;
+}
+
+function nameOf(urn: string): string {
+  return urn.split("::").slice(3).join("::");
+}
+
+/** Outputs are left behind: they hold generated values, and whatever others wrote to the object. */
+function resourceOf({ type, urn, parent, inputs, protect, retainOnDelete }: State): RecordedResource {
+  const options = { dependsOn: [], protect, retainOnDelete };
+  return { type, name: nameOf(urn), parent: nameOf(parent), inputs: plain(inputs ?? {}) as PlainObject, options };
+}
+
+/** Two hidden values look alike, so for those only the engine can say that they differ. */
+function fieldsOf(before: RecordedResource, after: RecordedResource, keys: readonly string[] = []): FieldChange[] {
+  const visible = diffFields(before, after);
+  const spelt = keys.map((key) => (key === "data" && "stringData" in after.inputs ? "stringData" : key));
+  const unseen = spelt.filter((key) => !visible.some(({ path }) => path[0] === key));
+  const hidden = [...new Set(unseen)].filter((key) => JSON.stringify(after.inputs[key] ?? "").includes(SECRET));
+  return [...visible, ...hidden.map((key): FieldChange => ({ path: [key], hidden: "secret" }))];
+}
+
+function stepOf(op: Step["op"], metadata: StepEventMetadata): Step {
+  const before = metadata.old && op !== "create" ? resourceOf(metadata.old) : undefined;
+  const after = metadata.new && op !== "delete" ? resourceOf(metadata.new) : undefined;
+  return { op, before, after, fields: before && after && op !== "same" ? fieldsOf(before, after, metadata.diffs) : [] };
+}
+
+function clustersOf(state: State | undefined): RecordedCluster[] | undefined {
+  const clusters: Record<string, RecordedCluster> | undefined = state?.outputs?.clusters;
+  return clusters && sortedEntries(clusters).map(([name, { id, role, context }]) => ({ id, name, role, context }));
+}
+
+/** Gathers the events of `pulumi preview --json` into a comparison. */
+export class EngineEvents {
+  private readonly steps = new Map<string, Step>();
+  private readonly refreshing = new Set<string>();
+  private readonly drift: Step[] = [];
+  private readonly errors: string[] = [];
+  private readonly warnings: string[] = [];
+  private oldClusters: RecordedCluster[] | undefined;
+  private newClusters: RecordedCluster[] | undefined;
+
+  constructor(private readonly stack: string) {}
+
+  add({ resourcePreEvent, resOutputsEvent, diagnosticEvent }: EngineEvent): void {
+    if (resourcePreEvent) this.begin(resourcePreEvent.metadata);
+    if (resOutputsEvent) this.finish(resOutputsEvent.metadata);
+    if (!diagnosticEvent) return;
+    const { urn, message, severity } = diagnosticEvent;
+    const subject = urn && !urn.includes(`::${STACK}::`) ? `${nameOf(urn)}: ` : "";
+    const text = `${subject}${stripVTControlCharacters(message).trim()}`;
+    if (severity === "error") this.errors.push(text);
+    if (severity === "warning") this.warnings.push(text);
+  }
+
+  comparison(): Comparison {
+    const steps = [...this.steps.values()];
+    const side = (which: "before" | "after", clusters: RecordedCluster[] = []): Recording => ({
+      ...emptyRecording(this.stack),
+      clusters,
+      resources: steps.flatMap((step) => step[which] ?? []),
+    });
+    return {
+      stack: this.stack,
+      before: side("before", this.oldClusters),
+      after: side("after", this.newClusters ?? this.oldClusters),
+      steps,
+      drift: this.drift,
+      warnings: uniqueBy(this.warnings, String),
+      errors: uniqueBy(this.errors, String),
+    };
+  }
+
+  private begin(metadata: StepEventMetadata): void {
+    const op = OPS.find((each) => each === metadata.op);
+    if (metadata.type === STACK) this.oldClusters ??= clustersOf(metadata.old);
+    else if (metadata.op === "refresh") this.refreshing.add(metadata.urn);
+    else if (op) this.steps.set(metadata.urn, stepOf(op, metadata));
+  }
+
+  /** A refresh ends as the operation that would turn the state into what was found. */
+  private finish(metadata: StepEventMetadata): void {
+    if (metadata.type === STACK) this.newClusters = clustersOf(metadata.new);
+    if (!this.refreshing.delete(metadata.urn)) return;
+    const step = stepOf(metadata.op === "delete" || !metadata.new ? "delete" : "update", metadata);
+    if (step.op === "delete" || step.fields.length > 0) this.drift.push(step);
+  }
+}

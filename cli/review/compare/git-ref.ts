@@ -1,0 +1,89 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { promisify } from "node:util";
+import { UserError } from "../../../components/common";
+import type { Recording } from "../../../fleet/recording/recording";
+import { parseRecording } from "./recording-json";
+
+const PROJECT = resolve(__dirname, "..", "..", "..");
+const COMMAND = join("bin", "flotilla.js");
+const LOCK = "package-lock.json";
+
+/** Returns the program's output. If it fails, `failure` and the program's own words make the error. */
+async function run(failure: string, argv: readonly string[], cwd: string, env?: NodeJS.ProcessEnv): Promise<string> {
+  const [program = "", ...args] = argv;
+  try {
+    const options = { cwd, env: { ...process.env, ...env }, maxBuffer: Number.POSITIVE_INFINITY };
+    return (await promisify(execFile)(program, args, options)).stdout.trimEnd();
+  } catch (cause) {
+    const { code, stderr = "" } = cause as { code?: unknown; stderr?: string };
+    throw new UserError(`${failure}\n\n${code === "ENOENT" ? `${program} is not on PATH.` : stderr}`.trimEnd());
+  }
+}
+
+async function findCommit(ref: string, folder: string): Promise<{ commit: string; repository: string }> {
+  const unknown = `--base ${ref} is neither a file nor a commit.\n  Check the spelling, or fetch it: a shallow clone lacks other branches.`;
+  if (ref.startsWith("-")) throw new UserError(unknown);
+  const repository = await run(unknown, ["git", "rev-parse", "--show-toplevel"], folder);
+  const verify = ["git", "rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`];
+  return { commit: await run(unknown, verify, repository), repository };
+}
+
+/** Goes through an index of its own, so that the user's index, work tree and list of worktrees stay as they are. */
+async function checkOut(repository: string, commit: string, index: string, tree: string): Promise<void> {
+  const failure = `Commit ${commit} cannot be checked out.`;
+  const env = { GIT_INDEX_FILE: index };
+  await run(failure, ["git", "read-tree", commit], repository, env);
+  await run(failure, ["git", "checkout-index", "--all", `--prefix=${tree}/`], repository, env);
+}
+
+function lockOf(project: string): string | undefined {
+  return existsSync(join(project, LOCK)) ? readFileSync(join(project, LOCK), "utf8") : undefined;
+}
+
+async function provideDependencies(project: string, ref: string): Promise<void> {
+  if (lockOf(project) === lockOf(PROJECT)) {
+    const modules = join(project, "node_modules");
+    rmSync(modules, { recursive: true, force: true });
+    symlinkSync(resolve(require.resolve("tsx/package.json"), "..", ".."), modules, "junction");
+    return;
+  }
+  const install = ["npm", "ci", "--ignore-scripts", "--omit=dev", "--prefer-offline", "--no-audit", "--no-fund"];
+  await run(`${ref} has another ${LOCK}, and its packages cannot be installed.`, install, project);
+}
+
+/** Flotilla's own folder within the checkout, unless this repository only depends on Flotilla. */
+function projectIn(tree: string, repository: string): string | undefined {
+  const path = relative(repository, PROJECT);
+  const outside = isAbsolute(path) || path.split(sep).some((step) => step === ".." || step === "node_modules");
+  return outside || !existsSync(join(tree, path, COMMAND)) ? undefined : join(tree, path);
+}
+
+export interface RecordingAtRef {
+  /** Absent if the ref lacks the stack file. */
+  readonly recording?: Recording;
+  /** Whether the ref held the code that recorded it. */
+  readonly ownCode: boolean;
+}
+
+/** Records a stack file as it was at a git ref, with the code of that ref. */
+export async function recordAtRef(file: string, ref: string): Promise<RecordingAtRef> {
+  const folder = realpathSync(dirname(resolve(file)));
+  const { commit, repository } = await findCommit(ref, folder);
+  const scratch = mkdtempSync(join(tmpdir(), "flotilla-review-"));
+  try {
+    const tree = join(scratch, "tree");
+    await checkOut(repository, commit, join(scratch, "index"), tree);
+    const oldFolder = join(tree, relative(repository, folder));
+    if (!existsSync(join(oldFolder, basename(file)))) return { ownCode: false };
+    const project = projectIn(tree, repository);
+    if (project) await provideDependencies(project, ref);
+    const record = [process.execPath, join(project ?? PROJECT, COMMAND), "record", `--file=${basename(file)}`];
+    const text = await run(`The stack cannot be recorded as it is at ${ref}.`, record, oldFolder);
+    return { recording: parseRecording(text, `The output of ${ref}`), ownCode: project !== undefined };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,40 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { type Comparison, failedComparison } from "./comparison";
+import { EngineEvents } from "./engine-events";
+
+function previewArgs(stack: string, refresh: boolean): string[] {
+  // Without the program, a refresh would use the credentials of the last run, which may have expired.
+  const refreshing = refresh ? ["--refresh=true", "--run-program"] : ["--refresh=false"];
+  return ["preview", `--stack=${stack}`, "--json", "--non-interactive", "--color=never", ...refreshing];
+}
+
+function previewEnv(): NodeJS.ProcessEnv {
+  const { PULUMI_OPTION_SHOW_SECRETS: _, ...ambient } = process.env;
+  // One event a line, so that a large fleet's preview is never in memory whole.
+  return { ...ambient, PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true" };
+}
+
+/** Compares the program with what is deployed, by the `pulumi` on PATH. A failure is a comparison with errors. */
+export async function compareLive(stack: string, refresh: boolean): Promise<Comparison> {
+  const pulumi = spawn("pulumi", previewArgs(stack, refresh), { env: previewEnv(), stdio: ["ignore", "pipe", "pipe"] });
+  try {
+    await once(pulumi, "spawn");
+  } catch (cause) {
+    const reason = `pulumi cannot be started (${(cause as NodeJS.ErrnoException).code}).`;
+    const fix = 'Put it on PATH. For a sandbox, run: eval "$(flotilla sandbox env)"';
+    return failedComparison(stack, undefined, [`${reason}\n  ${fix}`]);
+  }
+  const ended = Promise.all([once(pulumi, "close"), text(pulumi.stderr)]);
+  const events = new EngineEvents(stack);
+  for await (const line of createInterface({ input: pulumi.stdout })) {
+    // The CLI prints its own notices, such as a plugin's download, between the events.
+    if (line.startsWith("{")) events.add(JSON.parse(line));
+  }
+  const [[code, signal], stderr] = await ended;
+  const comparison = events.comparison();
+  if (code === 0 || comparison.errors.length > 0) return comparison;
+  return { ...comparison, errors: [stderr.trim() || `pulumi preview ended with ${signal ?? `exit code ${code}`}.`] };
+}

@@ -1,0 +1,59 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import { UserError } from "../../../components/common";
+import { planFile } from "../../../fleet/plan";
+import type { Recording } from "../../../fleet/recording/recording";
+import { stackNameOf } from "../../../fleet/stack/sources";
+import { type Comparison, emptyRecording, failedComparison } from "./comparison";
+import { recordAtRef } from "./git-ref";
+import { predictSteps } from "./predict";
+import { parseRecording } from "./recording-json";
+
+interface Side {
+  readonly recording: Recording;
+  readonly warnings: readonly string[];
+}
+
+async function readHead(file: string): Promise<Side> {
+  const plan = await planFile(file);
+  return { recording: plan.recording, warnings: plan.format(plan.warnings) };
+}
+
+/** Another stack's file is recorded under this stack's name, or every object's owner annotation would differ. */
+async function readBaseFile(base: string, stack: string): Promise<Side> {
+  if (base.endsWith(".json")) return { recording: parseRecording(readFileSync(base, "utf8"), base), warnings: [] };
+  try {
+    return { recording: (await planFile(base, stack)).recording, warnings: [] };
+  } catch (cause) {
+    throw cause instanceof UserError
+      ? new UserError(`The base, ${base}, cannot be recorded.\n\n${cause.message}`)
+      : cause;
+  }
+}
+
+async function readBaseRef(ref: string, file: string, stack: string): Promise<Side> {
+  const { recording, ownCode } = await recordAtRef(file, ref);
+  if (!recording) {
+    const warning = `${ref} has no ${basename(file)}, so the stack is compared with an empty fleet.`;
+    return { recording: emptyRecording(stack), warnings: [warning] };
+  }
+  const warning = `${ref} does not hold Flotilla's code, so both sides were recorded by the installed version.`;
+  return { recording, warnings: ownCode ? [] : [warning] };
+}
+
+/** Compares a stack file with `base`: a stack file, a recording, or else a git ref. It asks no cluster. */
+export async function compareOffline(file: string, base: string): Promise<Comparison> {
+  const stack = stackNameOf(file);
+  try {
+    const head = await readHead(file);
+    const isFile = existsSync(base) && !statSync(base).isDirectory();
+    const old = await (isFile ? readBaseFile(base, stack) : readBaseRef(base, file, stack));
+    const [before, after] = [old.recording, head.recording];
+    const warnings = [...old.warnings, ...head.warnings];
+    return { stack, base, before, after, steps: predictSteps(before, after), drift: [], warnings, errors: [] };
+  } catch (cause) {
+    // A report that says so replaces the last one on the pull request, which would otherwise stay and mislead.
+    if (cause instanceof UserError) return failedComparison(stack, base, [cause.message]);
+    throw cause;
+  }
+}

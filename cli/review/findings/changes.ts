@@ -1,0 +1,95 @@
+import { describeObject, isObject, isPatch, type RecordedResource } from "../../../fleet/recording/recording";
+import { isPassword, type Step, subjectOf } from "../compare/comparison";
+import type { FieldChange } from "../compare/fields";
+import { refusedFields, replacingFields } from "../compare/immutable";
+import type { Places } from "./places";
+
+/** `release` is the deletion of a retained resource: it leaves the stack, and stays in the cluster. */
+export type Action = "create" | "update" | "replace" | "delete" | "release";
+
+export interface Change {
+  readonly action: Action;
+  readonly cluster: string;
+  readonly kind: string;
+  /** The kind with the namespace and name, as `DaemonSet kube-system/kilo`. */
+  readonly object: string;
+  /** Pulumi's type token and logical name. */
+  readonly type: string;
+  readonly resource: string;
+  readonly fields: readonly FieldChange[];
+  /** The fields that force a replacement, or that the cluster refuses to change. */
+  readonly immutableFields?: readonly string[];
+  /** Why `pulumi up` will fail here. */
+  readonly blocked?: "protected" | "immutable";
+  readonly note?: string;
+}
+
+const DELETION_NOTES: Readonly<Record<string, string>> = {
+  ClusterQueue: "waits until its admitted jobs end",
+  CustomResourceDefinition: "with every object of its kind",
+  LocalQueue: "jobs that name it are no longer admitted",
+  Namespace: "with everything in it",
+  PersistentVolumeClaim: "with its data",
+  RandomPassword: "its value cannot be recovered",
+};
+
+/** Components and providers only group and connect; these are what a reader knows as things. */
+export function isReported(resource: RecordedResource): boolean {
+  return isObject(resource) || isPassword(resource);
+}
+
+export function describeResource(resource: RecordedResource): string {
+  return isObject(resource)
+    ? describeObject(resource.inputs)
+    : `RandomPassword ${resource.name.replace(/^[^/]*\//, "")}`;
+}
+
+function kindOf(resource: RecordedResource): string {
+  return isObject(resource) ? resource.inputs.kind : "RandomPassword";
+}
+
+/** Pulumi reads `protect` from the state. It lets a replacement through in the run that lifts it, but no deletion. */
+function isProtected({ op, before, after }: Step): boolean {
+  return before?.options.protect === true && (op === "delete" || (op === "replace" && after?.options.protect === true));
+}
+
+function immutableFieldsOf({ op, before, after, fields }: Step): string[] {
+  if (!before || !after) return [];
+  return op === "replace" ? replacingFields(after, fields) : refusedFields(before, after, fields);
+}
+
+function noteOn({ op, before, after }: Step, isMadeAgain: (resource: RecordedResource) => boolean): string | undefined {
+  if (!before || op === "update") return undefined;
+  const renamed = after !== undefined && describeResource(after) !== describeResource(before);
+  if (before.options.retainOnDelete) return renamed ? "the old one stays in the cluster" : undefined;
+  if (op === "replace") return isObject(before) && !renamed ? "deleted before it is made again" : undefined;
+  if (isMadeAgain(before)) return "also created under another logical name, and this deletion comes last";
+  return isPatch(before) ? "only the fields that Flotilla set; the object stays" : DELETION_NOTES[kindOf(before)];
+}
+
+/** One change for each step that does something to an object or a generated password. */
+export function findChanges(steps: readonly Step[], places: Places): Change[] {
+  const acting = steps.filter((step) => step.op !== "same" && isReported(subjectOf(step)));
+  const address = (resource: RecordedResource): string =>
+    `${places.of(resource).context} ${describeResource(resource)}`;
+  const created = new Set(acting.filter(({ op }) => op === "create").map((step) => address(subjectOf(step))));
+  const isMadeAgain = (resource: RecordedResource): boolean => isObject(resource) && created.has(address(resource));
+  return acting.map((step): Change => {
+    // A replacement is named by what it destroys.
+    const subject = step.before ?? subjectOf(step);
+    const immutableFields = immutableFieldsOf(step);
+    const refused = step.op === "update" && immutableFields.length > 0;
+    return {
+      action: step.op === "delete" && subject.options.retainOnDelete ? "release" : (step.op as Action),
+      cluster: places.of(subject).name,
+      kind: kindOf(subject),
+      object: describeResource(subject),
+      type: subject.type,
+      resource: subject.name,
+      fields: step.fields,
+      immutableFields: immutableFields.length > 0 ? immutableFields : undefined,
+      blocked: isProtected(step) ? "protected" : refused ? "immutable" : undefined,
+      note: noteOn(step, isMadeAgain),
+    };
+  });
+}

@@ -1,0 +1,51 @@
+import { CHECKSUM_PREFIX, GENERATION_PREFIX, type Path, startsWith } from "../../../components/common";
+import type { RecordedResource } from "../../../fleet/recording/recording";
+import type { Step } from "../compare/comparison";
+import { describeResource } from "./changes";
+import { interruptionOf } from "./interruptions";
+import type { Places } from "./places";
+
+/** A workload whose running pods are replaced. */
+export interface Restart {
+  readonly cluster: string;
+  readonly object: string;
+  readonly resource: string;
+  /** What changed, as `image`, `config` or `redis rotation`. */
+  readonly reasons: readonly string[];
+  readonly interrupts?: string;
+}
+
+const TEMPLATE = ["spec", "template"];
+
+export function isWorkload({ inputs }: RecordedResource): boolean {
+  return ["DaemonSet", "Deployment", "StatefulSet"].includes(String(inputs.kind));
+}
+
+/** `path` starts within the pod template. */
+function reasonFor(path: Path): string {
+  const [part = "template", key = part, entry = "", field = key] = path.map(String);
+  if (key === "annotations" && entry.startsWith(CHECKSUM_PREFIX)) return entry.slice(CHECKSUM_PREFIX.length);
+  if (key === "annotations" && entry.startsWith(GENERATION_PREFIX)) {
+    return `${entry.slice(GENERATION_PREFIX.length)} rotation`;
+  }
+  return key === "containers" || key === "initContainers" ? field : key;
+}
+
+export function findRestarts(steps: readonly Step[], places: Places): Restart[] {
+  return steps.flatMap(({ op, before, after, fields }) => {
+    if (!before || !after || !isWorkload(after)) return [];
+    // A path above the template is one that the engine hides whole.
+    const inTemplate = fields.filter(({ path }) => startsWith(path, TEMPLATE) || startsWith(TEMPLATE, path));
+    const reasons = new Set(inTemplate.map(({ path }) => reasonFor(path.slice(TEMPLATE.length))));
+    if (op === "replace") reasons.add("replacement");
+    if (reasons.size === 0) return [];
+    const cluster = places.of(after);
+    return {
+      cluster: cluster.name,
+      object: describeResource(after),
+      resource: after.name,
+      reasons: [...reasons].sort(),
+      interrupts: interruptionOf(after, cluster),
+    };
+  });
+}

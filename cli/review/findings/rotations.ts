@@ -1,0 +1,68 @@
+import { groupBy, placeholder, uniqueBy, valueAt } from "../../../components/common";
+import { clusterIdOf, type RecordedResource } from "../../../fleet/recording/recording";
+import { isPassword, type Step, subjectOf } from "../compare/comparison";
+import type { Places } from "./places";
+
+/** A credential that gets a new value. */
+export interface Rotation {
+  readonly cluster: string;
+  /** Its key under `rotate`, or its entry in `flotilla:secrets`. */
+  readonly credential: string;
+  readonly source: "generated" | "supplied";
+  /** A generated one's generations. They are equal if something else that it is tied to changes. */
+  readonly from?: number;
+  readonly to?: number;
+}
+
+interface Generated {
+  readonly credential: string;
+  readonly generation: number;
+}
+
+const SUPPLIED = new RegExp(`${placeholder("secrets")}~([^~]+)~([0-9a-f]+)`, "g");
+
+function generatedBy(resource: RecordedResource | undefined): Generated | undefined {
+  if (!resource) return undefined;
+  if (isPassword(resource)) {
+    const { credential, generation } = resource.inputs.keepers as Record<keyof Generated, string>;
+    return { credential, generation: Number(generation) };
+  }
+  if (resource.inputs.type !== "kubernetes.io/service-account-token") return undefined;
+  // The cluster makes this token, and a new Secret name makes it make another.
+  const generation = /\d+$/.exec(String(valueAt(resource.inputs, ["metadata", "name"])));
+  return { credential: "multikueue", generation: Number(generation?.[0] ?? 1) };
+}
+
+/** A rotation either replaces a resource, or makes one for the new generation beside that of the old. */
+function generatedRotations(steps: readonly Step[], places: Places): Rotation[] {
+  const credentialOf = (step: Step): string | undefined => generatedBy(subjectOf(step))?.credential;
+  const groups = groupBy(steps.filter(credentialOf), (step) => `${clusterIdOf(subjectOf(step))} ${credentialOf(step)}`);
+  return [...groups.values()].flatMap((own): Rotation[] => {
+    const newest = (side: "before" | "after"): number =>
+      Math.max(...own.flatMap((step) => generatedBy(step[side])?.generation ?? []));
+    const [from, to] = [newest("before"), newest("after")];
+    if (!Number.isFinite(from + to) || (from === to && !own.some(({ op }) => op === "replace"))) return [];
+    const cluster = places.of(subjectOf(own[0])).name;
+    return [{ cluster, credential: String(credentialOf(own[0])), source: "generated", from, to }];
+  });
+}
+
+/** The tag of each supplied secret that a resource holds. Only an offline recording has these. */
+function suppliedIn({ inputs }: RecordedResource): Map<string, string> {
+  return new Map(Array.from(JSON.stringify(inputs).matchAll(SUPPLIED), ([, name = "", tag = ""]) => [name, tag]));
+}
+
+function suppliedRotations(steps: readonly Step[], places: Places): Rotation[] {
+  const rotations = steps.flatMap(({ before, after, fields }): Rotation[] => {
+    if (!before || !after || !fields.some(({ hidden }) => hidden === "secret")) return [];
+    const old = suppliedIn(before);
+    return [...suppliedIn(after)]
+      .filter(([name, tag]) => (old.get(name) ?? tag) !== tag)
+      .map(([credential]) => ({ cluster: places.of(after).name, credential, source: "supplied" }));
+  });
+  return uniqueBy(rotations, ({ cluster, credential }) => `${cluster} ${credential}`);
+}
+
+export function findRotations(steps: readonly Step[], places: Places): Rotation[] {
+  return [...generatedRotations(steps, places), ...suppliedRotations(steps, places)];
+}

@@ -1,0 +1,24 @@
+import type { Action } from "./findings/changes";
+import type { Report } from "./report";
+
+function performs(action: Action): (report: Report) => boolean {
+  return ({ changes }) => changes.some((change) => change.action === action);
+}
+
+/** What `--fail-on` can name. */
+export const GATES = {
+  create: performs("create"),
+  update: performs("update"),
+  replace: performs("replace"),
+  delete: performs("delete"),
+  restart: ({ restarts }) => restarts.length > 0,
+  rotate: ({ rotations }) => rotations.length > 0,
+  blocked: ({ changes }) => changes.some(({ blocked }) => blocked),
+  drift: ({ drift }) => drift.length > 0,
+} satisfies Record<string, (report: Report) => boolean>;
+
+export type Gate = keyof typeof GATES;
+
+export function isGate(name: string): name is Gate {
+  return Object.hasOwn(GATES, name);
+}

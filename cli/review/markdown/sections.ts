@@ -1,0 +1,149 @@
+import { count } from "../../../components/common";
+import type { Action, Change } from "../findings/changes";
+import type { Rotation } from "../findings/rotations";
+import type { Report } from "../report";
+import { clustersSection } from "./cluster-table";
+import { byClusters, namesByKind } from "./deletions";
+import { fieldDiffs } from "./field-diffs";
+import type { Section } from "./layout";
+import { acrossClusters, code, codeList, fenced, row, shortList, tableHead } from "./text";
+
+const LINES_PER_MESSAGE = 80;
+
+function messages(texts: readonly string[]): string[] {
+  return texts.map((text) => fenced("text", text, LINES_PER_MESSAGE));
+}
+
+function performing({ changes }: Report, wanted: Action): Change[] {
+  return changes.filter(({ action }) => action === wanted);
+}
+
+function blockedSection({ changes }: Report): Section {
+  const guarded = changes.filter(({ blocked }) => blocked === "protected");
+  const protection = [
+    `- **Protection refuses ${count(guarded.length, "change")}** on`,
+    `${shortList([...new Set(guarded.map(({ cluster }) => cluster))])}.`,
+    "First deploy `protect: false` for the cluster that is losing something, with no other change. Then deploy this.",
+  ].join(" ");
+  const refused = changes.filter(({ blocked }) => blocked === "immutable");
+  const immutable = acrossClusters(refused, ({ object, immutableFields }) => [object, immutableFields]).map(
+    ([{ object, immutableFields = [] }, clusters]) =>
+      `- **Kubernetes refuses** this change to ${codeList(immutableFields)} of ${code(object)} on ${shortList(clusters)}. ` +
+      "Undo it, or delete the object and run `pulumi up --refresh`.",
+  );
+  return { title: "Blocked", items: [...(guarded.length > 0 ? [protection] : []), ...immutable] };
+}
+
+function driftSection({ drift }: Report): Section {
+  const missing = acrossClusters(
+    drift.filter((each) => each.missing),
+    ({ object }) => object,
+  ).map(([{ object }, clusters]) => `${code(object)} is **missing** on ${shortList(clusters)}`);
+  return {
+    title: "Drift",
+    lead: "Changed in the clusters since Pulumi last saw them. `pulumi up --refresh` undoes this, as the rest of the report shows.",
+    items: [...missing, ...fieldDiffs(drift)],
+    spaced: true,
+  };
+}
+
+function restartsSection({ restarts }: Report): Section {
+  const groups = acrossClusters(restarts, ({ object, reasons, interrupts }) => [object, reasons, interrupts]);
+  return {
+    title: "Restarts",
+    lead: tableHead(["Workload", "Clusters", "Because of", "Meanwhile"]),
+    items: groups.map(([{ object, reasons, interrupts = "" }, clusters]) =>
+      row([code(object), shortList(clusters), shortList(reasons), interrupts]),
+    ),
+  };
+}
+
+function movesSection({ moves }: Report): Section {
+  return {
+    title: "Nodes",
+    lead: tableHead(["Workload", "Clusters", "No longer selects", "Now selects"]),
+    items: acrossClusters(moves, ({ object, joins, leaves }) => [object, joins, leaves]).map(
+      ([{ object, joins, leaves }, clusters]) => row([code(object), ...[clusters, leaves, joins].map(shortList)]),
+    ),
+  };
+}
+
+function describeRotation({ source, from, to }: Rotation): string {
+  if (source === "supplied") return "new ciphertext in `flotilla:secrets`";
+  return from === to ? `generated anew, at generation ${to}` : `generation ${from} → ${to}`;
+}
+
+function rotationsSection({ rotations }: Report): Section {
+  return {
+    title: "Credentials",
+    lead: tableHead(["Credential", "Clusters", "Change"]),
+    items: acrossClusters(rotations, (rotation) => [rotation.credential, describeRotation(rotation)]).map(
+      ([rotation, clusters]) => row([code(rotation.credential), shortList(clusters), describeRotation(rotation)]),
+    ),
+  };
+}
+
+function quotasSection({ quotas }: Report): Section {
+  return {
+    title: "Quotas",
+    lead: tableHead(["Clusters", "Queue", "Flavor", "Resource", "Before", "After"]),
+    items: acrossClusters(quotas, ({ cluster: _, ...quota }) => quota).map(
+      ([{ queue, flavor, resource, before, after }, clusters]) =>
+        row([
+          shortList(clusters),
+          ...[queue, flavor, resource, before, after].map((text) => (text ? code(text) : "none")),
+        ]),
+    ),
+  };
+}
+
+function accessSection({ access }: Report): Section {
+  const part = (verb: string, texts: readonly string[]): string[] =>
+    texts.length > 0 ? [`  - ${verb} ${texts.map(code).join("; ")}`] : [];
+  return {
+    title: "Access",
+    items: acrossClusters(access, ({ cluster: _, ...change }) => change).map(
+      ([{ object, grants, revokes }, clusters]) =>
+        [
+          `- ${code(object)} on ${shortList(clusters)}`,
+          ...part("grants", grants),
+          ...part("no longer grants", revokes),
+        ].join("\n"),
+    ),
+  };
+}
+
+function objectsSection(title: string, changes: readonly Change[]): Section {
+  return { title, items: byClusters(changes, namesByKind, shortList), spaced: true };
+}
+
+/** What says that the change cannot go ahead. It stands above the deletions. */
+export function obstacleSections(report: Report): Section[] {
+  return [{ title: "Errors", items: messages(report.errors), spaced: true }, blockedSection(report)];
+}
+
+export function detailSections(report: Report): Section[] {
+  const created = performing(report, "create");
+  const differing = report.changes.filter(({ fields }) => fields.length > 0);
+  return [
+    {
+      ...objectsSection("Released", performing(report, "release")),
+      lead: "These leave the stack, but are not deleted: they stay in the cluster with their data.",
+    },
+    driftSection(report),
+    restartsSection(report),
+    movesSection(report),
+    rotationsSection(report),
+    clustersSection(report),
+    quotasSection(report),
+    accessSection(report),
+    { title: "Warnings", items: messages(report.warnings), spaced: true },
+    { ...objectsSection(count(created.length, "new object"), created), folded: true },
+    {
+      title: `Changed fields of ${count(differing.length, "object")}`,
+      items: fieldDiffs(differing),
+      spaced: true,
+      folded: true,
+    },
+  ];
+}

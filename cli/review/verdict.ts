@@ -1,0 +1,37 @@
+import { isDeepStrictEqual } from "node:util";
+import { count } from "../../components/common";
+import type { Action } from "./findings/changes";
+import type { Findings } from "./report";
+
+function totals({ changes, restarts, rotations, drift }: Findings): string[] {
+  const performed = (action: Action): number => changes.filter((change) => change.action === action).length;
+  const amounts: [number, string][] = [
+    [drift.length, "drifted object"],
+    [performed("delete"), "deletion"],
+    [performed("replace"), "replacement"],
+    [restarts.length, "restart"],
+    [rotations.length, "rotation"],
+    [performed("update"), "update"],
+    [performed("create"), "new object"],
+    [performed("release"), "released object"],
+  ];
+  return amounts.filter(([amount]) => amount > 0).map(([amount, noun]) => count(amount, noun));
+}
+
+function withoutObjectChanges({ clusters }: Findings): string {
+  const lifted = clusters.filter(({ protection }) => protection === "lifted").length;
+  if (lifted > 0) return `no object changes, but protection is lifted on ${count(lifted, "cluster")}`;
+  const other = clusters.filter(({ before, after, protection }) => protection || !isDeepStrictEqual(before, after));
+  return other.length > 0 ? `no object changes, but new settings for ${count(other.length, "cluster")}` : "no changes";
+}
+
+/** The whole report in one line, the gravest first. It holds none of the user's text. */
+export function verdictOf(findings: Findings): string {
+  const { mode, errors, clusters, changes, drift } = findings;
+  if (errors.length > 0) return mode === "live" ? "the preview failed" : "the review failed";
+  const parts = totals(findings);
+  if (parts.length === 0) return withoutObjectChanges(findings);
+  const touched = new Set([...changes, ...drift].map(({ cluster }) => cluster)).size;
+  const where = `${touched < clusters.length ? `${touched} of ` : ""}${count(Math.max(touched, clusters.length), "cluster")}`;
+  return `${changes.some(({ blocked }) => blocked) ? "blocked, with " : ""}${parts.join(", ")} on ${where}`;
+}
