@@ -1,1 +1,3 @@
-export {};
+export type { NovaSchedulerArgs } from "./args";
+export { type NovaAccount, NovaScheduler } from "./nova-scheduler";
+export { novaSchedulerRequirements } from "./requirements";

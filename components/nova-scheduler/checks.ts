@@ -1,0 +1,155 @@
+import { error, type Path, type Problem, valueAt, warning } from "../common";
+import type { Settings } from "./args";
+import { type Account, BACKENDS, type Backend, isGenerated } from "./backend-args";
+import { checkConf } from "./conf-checks";
+import { faultOfText } from "./ini";
+
+/** Why nova could not log in with this user name or password, in words that do not quote it. */
+export function faultOfLogin(backend: Backend, text: string): string | undefined {
+  if (text === "") return "is empty";
+  if (backend === "messaging" && text.includes("/")) return "holds a slash, which nova's RabbitMQ driver cannot pass on";
+  return faultOfText(text);
+}
+
+/** What the password's key is called where the settings were written. */
+export type PasswordKey = "password" | "passwordFrom";
+
+function checkMode(backend: Backend, account: Account, passwordKey: PasswordKey): Problem[] {
+  const path = [backend, "account"];
+  const { existingSecret, user, password, adminSecret } = account;
+  const modes = [existingSecret, user ?? password, adminSecret, account.export || undefined];
+  const given = modes.filter((mode) => mode !== undefined).length;
+  const choices = `existingSecret, user with ${passwordKey}, adminSecret or export: true`;
+  if (given === 0) return [error(path, "This does not say where the account comes from.", `Give ${choices}.`)];
+  if (given > 1) return [error(path, "An account has one source.", `Keep one of ${choices}. null removes an inherited key.`)];
+  if ((user === undefined) === (password === undefined)) return [];
+  return [error(path, `user and ${passwordKey} go together.`, `Add ${user === undefined ? "user" : passwordKey}.`)];
+}
+
+function checkLogin(backend: Backend, account: Account): Problem[] {
+  return (["user", "password"] as const).flatMap((key) => {
+    const text = account[key];
+    const fault = typeof text === "string" && faultOfLogin(backend, text);
+    return fault ? [error([backend, "account", key], `This ${fault}.`, `Give the account another ${key}.`)] : [];
+  });
+}
+
+interface Use {
+  readonly applies: (account: Account) => boolean;
+  /** Completes "This does nothing ...". */
+  readonly otherwise: string;
+  readonly required?: Partial<Record<Backend, readonly string[]>>;
+  readonly optional?: Partial<Record<Backend | "account", readonly string[]>>;
+}
+
+/** The keys that only some kinds of account use. */
+const USES: readonly Use[] = [
+  {
+    applies: ({ existingSecret }) => existingSecret === undefined,
+    otherwise: "beside existingSecret, whose snippet holds the whole address",
+    required: { database: ["host", "apiName", "name"], messaging: ["hosts", "vhost"] },
+    optional: { database: ["port"], messaging: ["port"] },
+  },
+  {
+    applies: ({ existingSecret }) => existingSecret !== undefined,
+    otherwise: "without existingSecret",
+    optional: { account: ["key"] },
+  },
+  {
+    applies: isGenerated,
+    otherwise: "unless the account is generated, by adminSecret or export",
+    required: { database: ["cell0Name"] },
+    optional: { database: ["cellNames"], placement: ["roles"] },
+  },
+  {
+    applies: ({ adminSecret }) => adminSecret !== undefined,
+    otherwise: "without adminSecret",
+    optional: {
+      account: ["adminKeys", "keepPrevious"],
+      messaging: ["managementUrl"],
+      placement: ["adminProject", "adminDomain"],
+    },
+  },
+];
+
+function checkUse(settings: Settings, backend: Backend, { applies, otherwise, required, optional }: Use): Problem[] {
+  const isGiven = (path: Path): boolean => valueAt(settings, path) !== undefined;
+  const needed = (required?.[backend] ?? []).map((key) => [backend, key]);
+  if (applies(settings[backend].account))
+    return needed
+      .filter((path) => !isGiven(path))
+      .map((path) => error(path, "This is required for this kind of account, and missing.", "Add it."));
+  return [
+    ...needed,
+    ...(optional?.[backend] ?? []).map((key) => [backend, key]),
+    ...(optional?.account ?? []).map((key) => [backend, "account", key]),
+  ]
+    .filter(isGiven)
+    .map((path) => error(path, `This does nothing ${otherwise}.`, "Remove it. null removes an inherited key."));
+}
+
+function checkBackend(settings: Settings, backend: Backend, passwordKey: PasswordKey): Problem[] {
+  const { account } = settings[backend];
+  const mode = checkMode(backend, account, passwordKey);
+  if (mode.length > 0) return mode;
+  return [
+    ...checkLogin(backend, account),
+    ...USES.flatMap((use) => checkUse(settings, backend, use)),
+    ...(settings.generations[backend] > 1 && !isGenerated(account)
+      ? [error(["generations", backend], "Only a generated account has generations.", "Remove this key.")]
+      : []),
+  ];
+}
+
+function checkAddresses({ database, messaging, placement }: Settings): Problem[] {
+  const isPlainHttp = (url: unknown): boolean => typeof url === "string" && url.startsWith("http:");
+  const clear = (path: Path): Problem =>
+    warning(path, "tls is set, but this address is http, so passwords travel unencrypted.", "Use its https address.");
+  return [
+    ...(database.name !== undefined && database.name === database.apiName
+      ? [error(["database", "name"], "This is the API database too, and their tables differ.", "Name the cell's database.")]
+      : []),
+    ...(placement.tls && isPlainHttp(placement.authUrl) ? [clear(["placement", "authUrl"])] : []),
+    ...(messaging.tls && isPlainHttp(messaging.managementUrl) ? [clear(["messaging", "managementUrl"])] : []),
+  ];
+}
+
+function checkSnippets({ snippets }: Settings): Problem[] {
+  return snippets.flatMap(({ secret, configMap }, index) =>
+    (secret === undefined) === (configMap === undefined)
+      ? [error(["snippets", index], "A snippet has one source.", "Give either secret or configMap.")]
+      : [],
+  );
+}
+
+function checkRollout({ kind, replicas, rollout, antiAffinity, probes }: Settings): Problem[] {
+  const isZero = (amount: number | string): boolean => Number.parseInt(String(amount), 10) === 0;
+  const { maxSurge = 1, maxUnavailable = 0 } = rollout;
+  const problems: Problem[] = [];
+  if (kind === "StatefulSet") {
+    for (const key of ["maxSurge", "maxUnavailable"] as const)
+      if (rollout[key] !== undefined)
+        problems.push(error(["rollout", key], "A StatefulSet replaces its pods one at a time.", "Remove this key."));
+    if (replicas === 1)
+      problems.push(warning(["replicas"], "A StatefulSet of one pod has a gap at each rollout.", "Use 2 or more."));
+  } else if (isZero(maxSurge) && isZero(maxUnavailable)) {
+    problems.push(error(["rollout"], "With no surge and no pod unavailable, no pod can be replaced.", "Raise one."));
+  }
+  if (antiAffinity.weight !== undefined && antiAffinity.type !== "preferred")
+    problems.push(error(["antiAffinity", "weight"], "Only the type preferred has a weight.", "Remove this key."));
+  if (!probes.readiness.enabled && !probes.startup.enabled)
+    problems.push(
+      warning(["probes"], "A rollout will stop the old pods before a new one answers.", "Enable readiness or startup."),
+    );
+  return problems;
+}
+
+export function checkNovaScheduler(settings: Settings, passwordKey: PasswordKey = "password"): Problem[] {
+  return [
+    ...BACKENDS.flatMap((backend) => checkBackend(settings, backend, passwordKey)),
+    ...checkAddresses(settings),
+    ...checkSnippets(settings),
+    ...checkRollout(settings),
+    ...checkConf(settings),
+  ];
+}

@@ -1,0 +1,91 @@
+/** oslo.config's dialect of INI, which general libraries get wrong: `$` substitutes, `#` is no inline comment, keys repeat. */
+import { compareText, groupBy } from "../common";
+
+export type Scalar = string | number | boolean;
+
+/** Text in which `$name` stands for another option. */
+export interface Template {
+  readonly template: string;
+}
+
+/** An option with a value for each line that it takes. */
+export interface Setting {
+  readonly section: string;
+  readonly key: string;
+  readonly lines: readonly (Scalar | Template)[];
+}
+
+export function setting(section: string, key: string, value: Scalar | undefined): Setting {
+  return { section, key, lines: value === undefined ? [] : [value] };
+}
+
+export function nameOf({ section, key }: Pick<Setting, "section" | "key">): string {
+  return `${section}.${key}`;
+}
+
+/** Why the text cannot be a value, in words that do not quote it. */
+export function faultOfText(text: string): string | undefined {
+  if (/[\r\n]/.test(text)) return "holds a line break";
+  return /[\0\p{Surrogate}]/u.test(text) ? "holds a character that is not text" : undefined;
+}
+
+function written(value: Scalar | Template): string {
+  if (typeof value === "object") return `"${value.template}"`;
+  if (typeof value !== "string") return String(value);
+  // One pair of quotes is removed, with nothing inside unescaped. `$$` would fail after a backslash.
+  return /^[\w./:,@+-]+$/.test(value) ? value : `"${value.replaceAll("$", "\\$")}"`;
+}
+
+/** Sorted, so that the same settings give the same bytes. Every text must have passed `faultOfText`. */
+export function writeIni(settings: readonly Setting[]): string {
+  const present = settings.filter(({ lines }) => lines.length > 0);
+  const sorted = present.toSorted((a, b) => compareText(nameOf(a), nameOf(b)));
+  const sections = [...groupBy(sorted, ({ section }) => section)].map(([section, options]) => {
+    const lines = options.flatMap(({ key, lines }) => lines.map((value) => `${key} = ${written(value)}\n`));
+    return `[${section}]\n${lines.join("")}`;
+  });
+  return sections.join("\n");
+}
+
+function readValue(raw: string): string | Template {
+  const text = raw.replace(/^(["'])(.*)\1$/s, "$2");
+  const normal = text.replaceAll("\\$", () => "$$");
+  const substitutes = /\$(\{[a-z_][\w.]*\}|[a-z_])/i.test(normal.replaceAll("$$", ""));
+  return substitutes ? { template: text } : normal.replaceAll("$$", "$");
+}
+
+export interface ParsedIni {
+  readonly settings: readonly Setting[];
+  /** The numbers of the lines that oslo.config would not parse. */
+  readonly badLines: readonly number[];
+}
+
+export function readIni(text: string): ParsedIni {
+  const found: { section: string; key: string; raw: string }[] = [];
+  const badLines: number[] = [];
+  let section: string | undefined;
+  let open: { raw: string } | undefined;
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+    if (open && /^[ \t]+\S/.test(line)) {
+      open.raw += `\n${line.trim()}`;
+      continue;
+    }
+    open = undefined;
+    const [, heading] = /^\[(.+)\]\s*$/.exec(line) ?? [];
+    const [, key, raw = ""] = /^([^\s[=:][^=:]*)[=:](.*)$/s.exec(line) ?? [];
+    if (/^([#;]|\s*$)/.test(line)) continue;
+    if (heading !== undefined) section = heading === "DEFAULT" ? heading : heading.toLowerCase();
+    else if (key === undefined || section === undefined) badLines.push(index + 1);
+    else {
+      const option = { section, key: key.trim(), raw: raw.trim() };
+      found.push(option);
+      open = option;
+    }
+  }
+  const settings = [...groupBy(found, nameOf).values()].map((repeats) => ({
+    section: repeats[0].section,
+    key: repeats[0].key,
+    lines: repeats.map(({ raw }) => readValue(raw)),
+  }));
+  return { settings, badLines };
+}
