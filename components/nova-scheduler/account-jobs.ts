@@ -31,7 +31,9 @@ function commandLine(flags: Flags): string[] {
 
 function managementUrls({ messaging: { tls } }: Settings, { managementUrl, brokerHosts = [] }: Addresses): string[] {
   if (managementUrl !== undefined) return [managementUrl];
-  return brokerHosts.map((host) => (tls ? `https://${hostAndPort(host, 15671)}` : `http://${hostAndPort(host, 15672)}`));
+  return brokerHosts.map((host) =>
+    tls ? `https://${hostAndPort(host, 15671)}` : `http://${hostAndPort(host, 15672)}`,
+  );
 }
 
 function backendFlags(settings: Settings, backend: Backend, addresses: Addresses): Flags {
@@ -101,7 +103,12 @@ export function accountJob(
       ...(action === "retire" ? retirement : {}),
     }),
   ]);
-  const container = { name: action, ...novaContainer(scope, settings, volumes), command: runScript(`${backend}_account.py`), args };
+  const container = {
+    name: action,
+    ...novaContainer(scope, settings, volumes),
+    command: runScript(`${backend}_account.py`),
+    args,
+  };
   const { metadata, spec } = job(
     scope,
     {

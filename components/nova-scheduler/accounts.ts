@@ -7,7 +7,11 @@ import { faultOfLogin } from "./checks";
 import { defaultRoles } from "./releases";
 
 /** Each backend's key under `rotate`. */
-export const CREDENTIALS = { database: "novaDatabase", messaging: "novaMessaging", placement: "novaPlacement" } as const;
+export const CREDENTIALS = {
+  database: "novaDatabase",
+  messaging: "novaMessaging",
+  placement: "novaPlacement",
+} as const;
 
 function digest(text: string, digits: number): string {
   return createHash("sha256").update(text).digest("hex").slice(0, digits);
@@ -32,7 +36,11 @@ export function generatedUser(
 }
 
 /** A password that is an Output can be checked only once it is known. */
-export function suppliedPassword(subject: string, backend: Backend, password: pulumi.Input<string>): pulumi.Output<string> {
+export function suppliedPassword(
+  subject: string,
+  backend: Backend,
+  password: pulumi.Input<string>,
+): pulumi.Output<string> {
   return pulumi.secret(password).apply((value) => {
     const fault = faultOfLogin(backend, value);
     if (!fault) return value;
@@ -52,10 +60,10 @@ export function secretName(settings: Settings, backend: Backend): string {
 
 /** What a generated account needs rights on: databases, a virtual host, or roles in its project. */
 export function grantsOf({ database, messaging, placement, release }: Settings, backend: Backend): string[] {
-  const names = {
+  const byBackend: Record<Backend, readonly (string | undefined)[]> = {
     database: [database.apiName, database.name, database.cell0Name, ...(database.cellNames ?? [])],
     messaging: [messaging.vhost],
     placement: placement.roles ?? defaultRoles(release),
-  }[backend];
-  return [...new Set(names.filter((name) => name !== undefined))];
+  };
+  return [...new Set(byBackend[backend].filter((name) => name !== undefined))];
 }

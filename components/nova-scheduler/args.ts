@@ -65,7 +65,9 @@ const name = dnsLabel.refine((text) => text.length <= 36, refusal("This is too l
 export const settingsShape = {
   namespace: dnsLabel.describe("The namespace of the OpenStack control plane. It is neither created nor labelled."),
   name: name.default("nova-scheduler").describe("The workload's name, and the start of the other objects' names."),
-  release: z.enum(RELEASES).describe("The cloud's OpenStack release. It decides the image's tag and what `conf` may hold."),
+  release: z
+    .enum(RELEASES)
+    .describe("The cloud's OpenStack release. It decides the image's tag and what `conf` may hold."),
   kind: z
     .enum(["Deployment", "StatefulSet"])
     .default("Deployment")
@@ -85,7 +87,11 @@ export const settingsShape = {
   antiAffinity: antiAffinity.prefault({}).describe("How the pods spread."),
   disruptionBudget: disruptionBudget.prefault({}).describe("How many pods a drain may take."),
   probes: probes.prefault({}).describe("The health probes."),
-  terminationGracePeriodSeconds: z.int().min(0).default(180).describe("How long a pod may take to finish its requests."),
+  terminationGracePeriodSeconds: z
+    .int()
+    .min(0)
+    .default(180)
+    .describe("How long a pod may take to finish its requests."),
   ...workloadShape,
   nodeSelector: workloadShape.nodeSelector.describe(
     "Labels that a node must have. If this is not given, `openstack-control-plane: enabled`.",

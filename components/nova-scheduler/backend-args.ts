@@ -16,7 +16,10 @@ const host = z
   .string()
   .refine(
     (text) => [z.hostname(), z.ipv6()].some((format) => format.safeParse(text).success),
-    refusal("This is not a host's name or address.", "Give it with no scheme, brackets or port. The port has its own key."),
+    refusal(
+      "This is not a host's name or address.",
+      "Give it with no scheme, brackets or port. The port has its own key.",
+    ),
   );
 
 const httpUrl = matching(
@@ -80,7 +83,11 @@ export const database = z.strictObject({
 });
 
 export const messaging = z.strictObject({
-  hosts: z.array(input(host)).min(1).optional().describe("The RabbitMQ servers. An `existingSecret` holds these itself."),
+  hosts: z
+    .array(input(host))
+    .min(1)
+    .optional()
+    .describe("The RabbitMQ servers. An `existingSecret` holds these itself."),
   port: port.optional().describe("By default 5672, or 5671 with `tls`."),
   vhost: line
     .regex(/^[^#?%;]*$/, refusal("Nova cannot reach a virtual host with #, ?, % or ; in its name.", "Use another."))

@@ -7,7 +7,8 @@ import { faultOfText } from "./ini";
 /** Why nova could not log in with this user name or password, in words that do not quote it. */
 export function faultOfLogin(backend: Backend, text: string): string | undefined {
   if (text === "") return "is empty";
-  if (backend === "messaging" && text.includes("/")) return "holds a slash, which nova's RabbitMQ driver cannot pass on";
+  if (backend === "messaging" && text.includes("/"))
+    return "holds a slash, which nova's RabbitMQ driver cannot pass on";
   return faultOfText(text);
 }
 
@@ -21,7 +22,8 @@ function checkMode(backend: Backend, account: Account, passwordKey: PasswordKey)
   const given = modes.filter((mode) => mode !== undefined).length;
   const choices = `existingSecret, user with ${passwordKey}, adminSecret or export: true`;
   if (given === 0) return [error(path, "This does not say where the account comes from.", `Give ${choices}.`)];
-  if (given > 1) return [error(path, "An account has one source.", `Keep one of ${choices}. null removes an inherited key.`)];
+  if (given > 1)
+    return [error(path, "An account has one source.", `Keep one of ${choices}. null removes an inherited key.`)];
   if ((user === undefined) === (password === undefined)) return [];
   return [error(path, `user and ${passwordKey} go together.`, `Add ${user === undefined ? "user" : passwordKey}.`)];
 }
@@ -107,7 +109,13 @@ function checkAddresses({ database, messaging, placement }: Settings): Problem[]
     warning(path, "tls is set, but this address is http, so passwords travel unencrypted.", "Use its https address.");
   return [
     ...(database.name !== undefined && database.name === database.apiName
-      ? [error(["database", "name"], "This is the API database too, and their tables differ.", "Name the cell's database.")]
+      ? [
+          error(
+            ["database", "name"],
+            "This is the API database too, and their tables differ.",
+            "Name the cell's database.",
+          ),
+        ]
       : []),
     ...(placement.tls && isPlainHttp(placement.authUrl) ? [clear(["placement", "authUrl"])] : []),
     ...(messaging.tls && isPlainHttp(messaging.managementUrl) ? [clear(["messaging", "managementUrl"])] : []),

@@ -94,7 +94,10 @@ function checkFilters(conf: Conf, release: Release): Problem[] {
   const entry = findEntry(conf, "filter_scheduler.enabled_filters");
   const text = textOf(entry);
   if (!entry || text === undefined) return [];
-  const enabled = text.replace(/,+$/, "").split(",").map((name) => name.trim());
+  const enabled = text
+    .replace(/,+$/, "")
+    .split(",")
+    .map((name) => name.trim());
   const custom = (findEntry(conf, "filter_scheduler.available_filters")?.lines ?? [])
     .filter((line) => line !== ALL_FILTERS)
     .map((line) => String(line).replace(/^.*\./, ""));
@@ -139,8 +142,13 @@ function checkNeutron(conf: Conf, { snippets }: Settings): Problem[] {
 }
 
 function checkLogFiles(conf: Conf, { volumeMounts = [], workloadDefaults }: Settings): Problem[] {
-  const mounts = ["/tmp", "/dev", ...[...volumeMounts, ...(workloadDefaults.volumeMounts ?? [])].map((m) => m.mountPath)];
-  const isMounted = (file: string): boolean => mounts.some((mount) => `${file}/`.startsWith(mount.replace(/\/?$/, "/")));
+  const mounts = [
+    "/tmp",
+    "/dev",
+    ...[...volumeMounts, ...(workloadDefaults.volumeMounts ?? [])].map((m) => m.mountPath),
+  ];
+  const isMounted = (file: string): boolean =>
+    mounts.some((mount) => `${file}/`.startsWith(mount.replace(/\/?$/, "/")));
   return ["log_dir", "log_file", "log_config_append"].flatMap((key) => {
     const entry = findEntry(conf, `DEFAULT.${key}`);
     const file = textOf(entry);

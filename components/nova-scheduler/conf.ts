@@ -44,7 +44,9 @@ function accepted(entry: Entry): Conf {
       `A key in [${section}] is no option's name, so nova would ignore it.`,
       "Use lower-case letters, digits and underscores.",
     );
-  const [fault] = entry.lines.flatMap((line) => faultOfText(String(typeof line === "object" ? line.template : line)) ?? []);
+  const [fault] = entry.lines.flatMap(
+    (line) => faultOfText(String(typeof line === "object" ? line.template : line)) ?? [],
+  );
   if (fault) return refused(path, `The value of ${key} ${fault}.`, "Put it on one line. In YAML, write >- for | or >.");
   return { entries: [entry], problems: [] };
 }

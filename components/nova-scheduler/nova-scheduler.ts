@@ -93,7 +93,11 @@ export class NovaScheduler extends pulumi.ComponentResource {
   }
 
   private createConfigMap(suffix: string, data: Record<string, pulumi.Input<string>>): k8s.core.v1.ConfigMap {
-    return new k8s.core.v1.ConfigMap(this.#scope.id(suffix), { metadata: this.metadata(suffix), data }, { parent: this });
+    return new k8s.core.v1.ConfigMap(
+      this.#scope.id(suffix),
+      { metadata: this.metadata(suffix), data },
+      { parent: this },
+    );
   }
 
   /** A random value that lasts as long as the component. It marks its accounts, and salts the checksums of passwords. */
@@ -171,10 +175,20 @@ export class NovaScheduler extends pulumi.ComponentResource {
     if (kind === "StatefulSet") {
       // With the default policy, a pod that never became ready would block its own repair.
       const spec = { replicas, revisionHistoryLimit, serviceName: name, podManagementPolicy: "Parallel" };
-      return new k8s.apps.v1.StatefulSet(scope.id("stateful-set"), statefulSet(scope, workload, spec), { parent: this, dependsOn });
+      return new k8s.apps.v1.StatefulSet(scope.id("stateful-set"), statefulSet(scope, workload, spec), {
+        parent: this,
+        dependsOn,
+      });
     }
-    const spec = { replicas, revisionHistoryLimit, strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge, maxUnavailable } } };
-    return new k8s.apps.v1.Deployment(scope.id("deployment"), deployment(scope, workload, spec), { parent: this, dependsOn });
+    const spec = {
+      replicas,
+      revisionHistoryLimit,
+      strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge, maxUnavailable } },
+    };
+    return new k8s.apps.v1.Deployment(scope.id("deployment"), deployment(scope, workload, spec), {
+      parent: this,
+      dependsOn,
+    });
   }
 
   private limitDisruptions(): k8s.policy.v1.PodDisruptionBudget | undefined {

@@ -21,7 +21,8 @@ function faultOfSnippet(text: string, backend?: Backend): string | undefined {
   if (badLines.length > 0) return `is not a part of a nova.conf (line ${badLines[0]})`;
   const values = new Map(settings.map((each) => [nameOf(each), each.lines.at(-1)]));
   // Another way to log in, such as an application credential, has options of its own.
-  const needed = backend && !(backend === "placement" && values.has("placement.auth_type")) ? ACCOUNT_OPTIONS[backend] : [];
+  const needed =
+    backend && !(backend === "placement" && values.has("placement.auth_type")) ? ACCOUNT_OPTIONS[backend] : [];
   const [fault] = needed.flatMap((option) => {
     const value = values.get(nameOf(option));
     if (!value) return [`does not set [${option.section}] ${option.key}`];
@@ -91,7 +92,10 @@ export function novaSchedulerRequirements(args: NovaSchedulerArgs): Requirement[
       reason: "the scheduler joins the OpenStack control plane there",
       path: ["namespace"],
     }),
-    ...BACKENDS.flatMap((backend) => [...accountRequirements(settings, backend), ...tlsRequirements(settings, backend)]),
+    ...BACKENDS.flatMap((backend) => [
+      ...accountRequirements(settings, backend),
+      ...tlsRequirements(settings, backend),
+    ]),
     ...snippetRequirements(settings),
   ];
 }

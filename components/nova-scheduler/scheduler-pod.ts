@@ -57,7 +57,12 @@ function configVolume(settings: Settings): Mounted {
   const sources = files.map(({ kind, name, key, path }) => ({ [kind]: { name, items: [{ key, path }] } }));
   return {
     volume: { name: "config", projected: { defaultMode: PRIVATE_MODE, sources } },
-    mounts: files.map(({ path }) => ({ name: "config", mountPath: `/etc/nova/${path}`, subPath: path, readOnly: true })),
+    mounts: files.map(({ path }) => ({
+      name: "config",
+      mountPath: `/etc/nova/${path}`,
+      subPath: path,
+      readOnly: true,
+    })),
   };
 }
 
@@ -69,7 +74,9 @@ function lockVolumes(settings: Settings): Mounted[] {
 function probe({ probes }: Settings, kind: ProbeKind): k8s.types.input.core.v1.Probe | undefined {
   const { enabled, ...timing } = probes[kind];
   const deadline = `--deadline=${timing.timeoutSeconds - PROBE_MARGIN_SECONDS}`;
-  return enabled ? { exec: { command: [...runScript("probe.py"), kind, deadline, ...CONFIG_FLAGS] }, ...timing } : undefined;
+  return enabled
+    ? { exec: { command: [...runScript("probe.py"), kind, deadline, ...CONFIG_FLAGS] }, ...timing }
+    : undefined;
 }
 
 export function schedulerSelector(settings: Settings): Record<string, string> {

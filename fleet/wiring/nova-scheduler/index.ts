@@ -30,7 +30,11 @@ function argsOf(
     database: { ...entry.database, account: account("database") },
     messaging: { ...entry.messaging, account: account("messaging") },
     placement: { ...entry.placement, account: account("placement") },
-    generations: { database: generation("database"), messaging: generation("messaging"), placement: generation("placement") },
+    generations: {
+      database: generation("database"),
+      messaging: generation("messaging"),
+      placement: generation("placement"),
+    },
     clusterId,
     images,
     workloadDefaults,
@@ -46,7 +50,9 @@ function checkCluster(stack: Stack, cluster: Cluster): Problem[] {
     ...checkNovaScheduler(argsOf(cluster, entry), "passwordFrom"),
     ...BACKENDS.flatMap((backend) => {
       const { passwordFrom } = entry[backend].account;
-      return passwordFrom === undefined ? [] : checkSecretName(stack, [backend, "account", "passwordFrom"], passwordFrom);
+      return passwordFrom === undefined
+        ? []
+        : checkSecretName(stack, [backend, "account", "passwordFrom"], passwordFrom);
     }),
   ]);
 }
