@@ -4,6 +4,7 @@ import type { Plan } from "../../fleet/plan";
 import { type Placement, placements } from "../../fleet/recording/placement";
 import { describeObject, isObject } from "../../fleet/recording/recording";
 import type { Cluster } from "../../fleet/stack/stack";
+import { type Link, linksOf, mermaid } from "../../fleet/wiring/kilo/links";
 import { planOf, type StackOptions, withStackOptions } from "../stack-option";
 import { table } from "../table";
 
@@ -21,11 +22,45 @@ function describeCluster(plan: Plan, cluster: Cluster): string {
   return `${cluster.name} (${cluster.role})\n${table(rows.length > 0 ? rows : [["no workload"]], "  ")}`;
 }
 
+/** Two rows for each link: where each end is dialled, and what the other end routes to it. */
+function describeLinks({ stack }: Plan, links: readonly Link[]): string[] {
+  const names = new Map(stack.clusters.map(({ id, name }) => [id, name]));
+  const end = (id: string, endpoint: string | undefined, ranges: readonly string[]): string[] => [
+    names.get(id) ?? id,
+    endpoint ?? "behind NAT",
+    ranges.join(", "),
+  ];
+  const rows = links.flatMap((link) => {
+    const ends = [end(link.from, link.fromEndpoint, link.fromRanges), end(link.to, link.toEndpoint, link.toRanges)];
+    const [first = [], second = []] = link.to === stack.hub?.id ? ends.toReversed() : ends;
+    return [
+      [`${first[0]} <-> ${second[0]}`, ...first],
+      ["", ...second],
+    ];
+  });
+  return links.length > 0 ? [`Links\n${table(rows, "  ")}`] : [];
+}
+
+function graph({ stack, recording }: Plan): string {
+  const links = linksOf(recording);
+  const advertised = new Map(
+    links.flatMap(({ from, to, fromRanges, toRanges }) => [[from, fromRanges] as const, [to, toRanges] as const]),
+  );
+  const clusters = stack.clusters.map(({ id, name, role, kilo }) => ({
+    id,
+    hub: role === "hub",
+    lines: [name, ...(kilo?.gateway ? [kilo.gateway.endpoint ?? "behind NAT"] : []), ...(advertised.get(id) ?? [])],
+  }));
+  return mermaid({ clusters, links });
+}
+
 export function addCheckCommand(program: Command): void {
   withStackOptions(program.command("check"))
-    .description("list every problem, then which workload lands on which declared node")
-    .action(async (options: StackOptions) => {
+    .description("list every problem, then which workload lands on which declared node, and the mesh's links")
+    .option("--graph", "print the fleet as a Mermaid diagram instead")
+    .action(async (options: StackOptions & { readonly graph?: boolean }) => {
       const plan = await planOf(options);
+      if (options.graph) return console.log(graph(plan));
       const { stack, recording, warnings } = plan;
       const totals = [
         count(stack.clusters.length, "cluster"),
@@ -33,6 +68,7 @@ export function addCheckCommand(program: Command): void {
         count(warnings.length, "warning"),
       ];
       const sections = stack.clusters.map((cluster) => describeCluster(plan, cluster));
-      console.log([...sections, `Stack ${stack.name} passes: ${totals.join(", ")}.`].join("\n\n"));
+      const links = describeLinks(plan, linksOf(recording));
+      console.log([...sections, ...links, `Stack ${stack.name} passes: ${totals.join(", ")}.`].join("\n\n"));
     });
 }

@@ -1,1 +1,3 @@
-export {};
+export type { KiloMeshArgs } from "./args";
+export { type KiloGateway, KiloMesh } from "./kilo-mesh";
+export { kiloRequirements } from "./requirements";

@@ -1,2 +1,27 @@
-export const clusterShape = {};
-export const nodeShape = {};
+import { z } from "zod";
+import { dnsLabel } from "../../../components/common";
+import { gatewayShape, kiloNode, kiloShape } from "../../../components/kilo/args";
+
+const gateway = z.strictObject({
+  ...gatewayShape,
+  privateKeyFrom: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("The entry of `flotilla:secrets` with a key that peers already know, in place of a generated one."),
+});
+
+export const clusterShape = {
+  kilo: z
+    .strictObject({
+      ...kiloShape,
+      gateway: gateway.optional().describe("Makes the cluster one location, and links a spoke with the hub."),
+      links: z.array(dnsLabel).default([]).describe("Other spokes to link this one with. One side's entry is enough."),
+    })
+    .optional()
+    .describe("Kilo, a WireGuard mesh within and between clusters."),
+};
+
+export const nodeShape = {
+  kilo: kiloNode.optional().describe("The node's place in the Kilo mesh."),
+};

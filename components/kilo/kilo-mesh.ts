@@ -1,0 +1,220 @@
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import {
+  derive,
+  generatePassword,
+  grant,
+  mapValues,
+  ProblemsError,
+  parseArgs,
+  RETAINED,
+  rule,
+  Scope,
+  UserError,
+  WAIT_UNTIL_ESTABLISHED,
+} from "../common";
+import { firstAddress } from "./addresses";
+import { type Gateway, type KiloMeshArgs, type KiloSettings, kiloMeshArgs, type PeerSettings } from "./args";
+import { checkHandshake, checkKilo } from "./check";
+import { cniConfigData } from "./cni";
+import { gatewayDaemonSet, mainDaemonSet, PART_OF, userspaceDaemonSet } from "./daemon-sets";
+import { GATEWAY_NAME, NAME, NAMESPACE } from "./flavours";
+import { privateKeyFromPassword, publicKeyOf, suppliedPrivateKey } from "./keys";
+import { kiloNodeMarks } from "./nodes";
+import { gatewayAsPeer, LINK_LABEL, PEER_API, PEER_CRD, PEER_CRD_NAME, peerSpec } from "./peers";
+import { POD_MONITOR_API } from "./requirements";
+import { type Member, RouteTable } from "./routes";
+
+type Peer = k8s.apiextensions.CustomResource;
+
+export interface KiloGateway {
+  readonly secret: k8s.core.v1.Secret;
+  readonly daemonSet: k8s.apps.v1.DaemonSet;
+  /** Its address inside the tunnels. */
+  readonly address: string;
+  /** What the far end of a tunnel needs to know. It fits an entry of another mesh's `peers`, and holds no secret. */
+  readonly asPeer: PeerSettings;
+}
+
+const OBJECT = { name: NAME, namespace: NAMESPACE };
+
+/** Kilo on one cluster: a WireGuard mesh between its locations, and through its gateway to other clusters. */
+export class KiloMesh extends pulumi.ComponentResource {
+  readonly crd: k8s.apiextensions.v1.CustomResourceDefinition;
+  readonly serviceAccount: k8s.core.v1.ServiceAccount;
+  readonly clusterRole: k8s.rbac.v1.ClusterRole;
+  readonly clusterRoleBinding: k8s.rbac.v1.ClusterRoleBinding;
+  readonly nodePatches: Readonly<Record<string, k8s.core.v1.NodePatch>>;
+  /** Only where Kilo is the CNI. */
+  readonly cniConfig?: k8s.core.v1.ConfigMap;
+  readonly daemonSet: k8s.apps.v1.DaemonSet;
+  /** Only with `wireguard: mixed`. */
+  readonly userspaceDaemonSet?: k8s.apps.v1.DaemonSet;
+  readonly gateway?: KiloGateway;
+  /** By name: those of `peers`, and one for each linked cluster. */
+  readonly peers: Record<string, Peer>;
+  readonly podMonitor?: k8s.apiextensions.CustomResource;
+
+  private readonly settings: KiloSettings;
+  private readonly scope: Scope;
+  private readonly member: Member;
+  private readonly routes: RouteTable;
+
+  constructor(name: string, args: KiloMeshArgs = {}, opts?: pulumi.ComponentResourceOptions) {
+    const settings = parseArgs(name, kiloMeshArgs, args, checkKilo);
+    super("flotilla:index:KiloMesh", name, {}, opts);
+    this.settings = settings;
+    this.scope = new Scope(name, NAME, settings);
+    this.member = { settings, title: name, place: (path) => [name, ...path] };
+    this.routes = new RouteTable(this.member);
+
+    this.crd = this.definePeers();
+    this.serviceAccount = this.createAccount();
+    this.clusterRole = this.createRole();
+    this.clusterRoleBinding = this.bindRole();
+    this.nodePatches = settings.patchNodes ? this.markNodes() : {};
+    this.cniConfig = settings.cni === "kilo" ? this.configureCni() : undefined;
+    this.daemonSet = this.run("daemon-set", mainDaemonSet(this.scope, settings));
+    this.userspaceDaemonSet =
+      settings.wireguard === "mixed"
+        ? this.run("userspace-daemon-set", userspaceDaemonSet(this.scope, settings))
+        : undefined;
+    this.gateway = settings.gateway && this.runGateway(settings.gateway);
+    this.peers = mapValues(settings.peers, (peer, peerName) => this.createPeer(peerName, peer));
+    this.podMonitor = this.monitor();
+    this.registerOutputs({});
+  }
+
+  /** Between them, they run one pod on each node. */
+  get daemonSets(): k8s.apps.v1.DaemonSet[] {
+    return [this.daemonSet, this.userspaceDaemonSet, this.gateway?.daemonSet].filter((each) => each !== undefined);
+  }
+
+  /** Links two clusters by a Peer in each, named by the other's `clusterId`. Returns this cluster's, then the other's. */
+  link(other: KiloMesh): [Peer, Peer] {
+    const subject = `The link between ${this.scope.name} and ${other.scope.name}`;
+    const [near, far] = [this.settings.gateway, other.settings.gateway];
+    if (!(near && far && this.gateway && other.gateway)) throw new UserError(`${subject} needs a gateway on each.`);
+    if (this.settings.clusterId === other.settings.clusterId) {
+      throw new UserError(`${subject} needs a different clusterId on each.`);
+    }
+    const problems = [
+      ...checkHandshake(this.member, other.member),
+      ...this.routes.link(other.member, far),
+      ...other.routes.link(this.member, near),
+    ];
+    if (problems.length > 0) throw new ProblemsError(problems, subject);
+    return [
+      this.admit(other.settings.clusterId, other.gateway.asPeer),
+      other.admit(this.settings.clusterId, this.gateway.asPeer),
+    ];
+  }
+
+  private definePeers(): k8s.apiextensions.v1.CustomResourceDefinition {
+    const metadata = this.scope.metadata({ name: PEER_CRD_NAME, annotations: WAIT_UNTIL_ESTABLISHED });
+    return new k8s.apiextensions.v1.CustomResourceDefinition(
+      this.scope.id("crd"),
+      { metadata, spec: PEER_CRD },
+      { parent: this, ...RETAINED },
+    );
+  }
+
+  private createAccount(): k8s.core.v1.ServiceAccount {
+    const metadata = this.scope.metadata(OBJECT);
+    return new k8s.core.v1.ServiceAccount(this.scope.id("service-account"), { metadata }, { parent: this });
+  }
+
+  private createRole(): k8s.rbac.v1.ClusterRole {
+    const rules = [
+      rule("", ["nodes"], ["list", "patch", "watch"]),
+      rule("kilo.squat.ai", ["peers"], ["list", "watch"]),
+      { ...rule("apiextensions.k8s.io", ["customresourcedefinitions"], ["get"]), resourceNames: [PEER_CRD_NAME] },
+    ];
+    const metadata = this.scope.metadata({ name: NAME });
+    return new k8s.rbac.v1.ClusterRole(this.scope.id("cluster-role"), { metadata, rules }, { parent: this });
+  }
+
+  private bindRole(): k8s.rbac.v1.ClusterRoleBinding {
+    return new k8s.rbac.v1.ClusterRoleBinding(
+      this.scope.id("cluster-role-binding"),
+      { metadata: this.scope.metadata({ name: NAME }), ...grant("ClusterRole", NAME, OBJECT) },
+      { parent: this, dependsOn: [this.clusterRole, this.serviceAccount] },
+    );
+  }
+
+  private markNodes(): Record<string, k8s.core.v1.NodePatch> {
+    return mapValues(kiloNodeMarks(this.settings), ({ labels, annotations }, name) => {
+      // The node is not ours, so it gets no managed-by label.
+      const metadata = { ...this.scope.metadata({ name, annotations }), labels };
+      return new k8s.core.v1.NodePatch(this.scope.id(`node-${name}`), { metadata }, { parent: this });
+    });
+  }
+
+  private configureCni(): k8s.core.v1.ConfigMap {
+    const args = { metadata: this.scope.metadata(OBJECT), data: cniConfigData(this.settings) };
+    return new k8s.core.v1.ConfigMap(this.scope.id("cni-config"), args, { parent: this });
+  }
+
+  /** No DaemonSet waits for another: when a node changes hands, each needs the other to free the host port. */
+  private run(child: string, args: k8s.apps.v1.DaemonSetArgs, ...needs: pulumi.Resource[]): k8s.apps.v1.DaemonSet {
+    const shared = [this.crd, this.clusterRoleBinding, this.cniConfig, ...Object.values(this.nodePatches)];
+    const dependsOn = [...shared.filter((each) => each !== undefined), ...needs];
+    return new k8s.apps.v1.DaemonSet(this.scope.id(child), args, { parent: this, dependsOn });
+  }
+
+  private privateKey({ privateKey, generation, node }: Gateway): pulumi.Output<string> {
+    if (privateKey !== undefined) {
+      return derive(pulumi.secret(privateKey), "private-key", (text) => suppliedPrivateKey(text, this.scope.name));
+    }
+    // A former gateway's interface keeps the old key, so a new node gets a new one.
+    const credential = { credential: "wireguard", generation, keepers: { node } };
+    const { result } = generatePassword(this.scope.id("gateway-key"), credential, { parent: this });
+    return derive(result, "private-key", privateKeyFromPassword);
+  }
+
+  private runGateway(gateway: Gateway): KiloGateway {
+    const key = this.privateKey(gateway);
+    const publicKey = pulumi.unsecret(derive(key, "public", publicKeyOf));
+    const secret = new k8s.core.v1.Secret(
+      this.scope.id("gateway-secret"),
+      { metadata: this.scope.metadata({ name: GATEWAY_NAME, namespace: NAMESPACE }), stringData: { key } },
+      { parent: this },
+    );
+    const daemonSet = gatewayDaemonSet(this.scope, this.settings, gateway, publicKey);
+    return {
+      secret,
+      daemonSet: this.run("gateway-daemon-set", daemonSet, secret),
+      address: firstAddress(this.settings.network.wireguardCidr as string),
+      asPeer: gatewayAsPeer(this.settings, gateway, publicKey),
+    };
+  }
+
+  /** Its name is fixed, so that a change is an update. Either order of a replacement would lose the peer for minutes. */
+  private createPeer(name: string, peer: PeerSettings, labels?: Record<string, string>): Peer {
+    return new k8s.apiextensions.CustomResource(
+      this.scope.id(`peer-${name}`),
+      { ...PEER_API, metadata: this.scope.metadata({ name, labels }), spec: peerSpec(peer) },
+      { parent: this, dependsOn: [this.crd] },
+    );
+  }
+
+  private admit(clusterId: string, gateway: PeerSettings): Peer {
+    const peer = this.createPeer(clusterId, gateway, { [LINK_LABEL]: clusterId });
+    this.peers[clusterId] = peer;
+    return peer;
+  }
+
+  private monitor(): k8s.apiextensions.CustomResource | undefined {
+    const { podMonitor } = this.settings.metrics;
+    if (!podMonitor) return undefined;
+    const spec = {
+      selector: { matchLabels: PART_OF },
+      podMetricsEndpoints: [{ port: "metrics", path: "/metrics", interval: `${podMonitor.intervalSeconds}s` }],
+    };
+    return new k8s.apiextensions.CustomResource(
+      this.scope.id("pod-monitor"),
+      { ...POD_MONITOR_API, metadata: this.scope.metadata({ ...OBJECT, labels: podMonitor.labels }), spec },
+      { parent: this },
+    );
+  }
+}

@@ -1,0 +1,117 @@
+import { type Container, fieldEnv, type Pod, type Scope, type Volume, type VolumeMount } from "../common";
+import type { KiloSettings } from "./args";
+import { CNI_CONFIG_MOUNT, cniInstaller, cniVolumes } from "./cni";
+import { KUBECONFIG_PATH, kgFlags } from "./flags";
+import { GATEWAY_NAME, kubeconfigSource, NAME } from "./flavours";
+
+export interface PodRole {
+  readonly gateway: boolean;
+  readonly userspace: boolean;
+}
+
+interface Mounted {
+  readonly volume: Volume;
+  readonly mount: VolumeMount;
+}
+
+function mounted(volume: Volume, mountPath: string, readOnly?: boolean): Mounted {
+  return { volume, mount: { name: volume.name, mountPath, readOnly } };
+}
+
+function fromHost(name: string, path: string, type?: string, readOnly?: boolean): Mounted {
+  return mounted({ name, hostPath: { path, type } }, path, readOnly);
+}
+
+const PRIVILEGED = { privileged: true, runAsUser: 0, runAsNonRoot: false } as const;
+const KEY_DIR = "/var/lib/kilo";
+const SOCKETS = fromHost("wireguard", "/var/run/wireguard", "DirectoryOrCreate");
+
+/** The gateway's key is read-only and never on the node's disk. Any other node makes and keeps its own. */
+function keyDir({ gateway }: PodRole): Mounted {
+  if (!gateway) return fromHost("kilo-dir", KEY_DIR, "DirectoryOrCreate");
+  const secret = { secretName: GATEWAY_NAME, items: [{ key: "key", path: "key" }], defaultMode: 0o400 };
+  return mounted({ name: "kilo-dir", secret }, KEY_DIR, true);
+}
+
+function kubeconfig(settings: KiloSettings): Mounted[] {
+  const source = kubeconfigSource(settings);
+  if (!source) return [];
+  const name = "kubeconfig";
+  if ("hostFile" in source) {
+    return [mounted({ name, hostPath: { path: source.hostFile, type: "File" } }, KUBECONFIG_PATH, true)];
+  }
+  const configMap = { name: source.configMap, items: [{ key: source.key, path: "kubeconfig" }] };
+  return [mounted({ name, configMap }, "/etc/kubernetes", true)];
+}
+
+/**
+ * `kg` exits if the sidecar has not made the interface yet, and looks it up only once. So it waits for the interface,
+ * and is restarted when a restarted sidecar has made a new one.
+ */
+function followingSidecar({ interface: name }: KiloSettings): Pick<Container, "command" | "livenessProbe"> {
+  const [index, seen] = [`/sys/class/net/${name}/ifindex`, "/run/kg.ifindex"];
+  const start = `until cat ${index} >${seen} 2>/dev/null; do sleep 1; done; exec /opt/bin/kg "$@"`;
+  return {
+    command: ["/bin/sh", "-c", start, "kg"],
+    livenessProbe: { exec: { command: ["cmp", "-s", index, seen] }, periodSeconds: 10, timeoutSeconds: 5 },
+  };
+}
+
+/** `/health` always answers 200. The metrics say whether `kg` has a mesh, and whether the gateway leads it. */
+function probes({ metrics }: KiloSettings, { gateway }: PodRole): Pick<Container, "livenessProbe" | "readinessProbe"> {
+  const host = metrics.loopbackOnly ? "127.0.0.1" : undefined;
+  const wanted = gateway ? "^kilo_leader 1" : "^kilo_nodes [1-9]";
+  const check = `wget -Y off -qO- "http://${host ?? "$NODE_IP"}:${metrics.port}/metrics" | grep -q '${wanted}'`;
+  return {
+    livenessProbe: { httpGet: { host, path: "/health", port: "metrics" }, periodSeconds: 20, timeoutSeconds: 5 },
+    readinessProbe: { exec: { command: ["/bin/sh", "-c", check] }, periodSeconds: 10, timeoutSeconds: 5 },
+  };
+}
+
+function sidecar(scope: Scope, settings: KiloSettings): Container {
+  return {
+    name: "wireguard",
+    ...scope.image("wireguardGo"),
+    command: ["wireguard-go"],
+    args: ["--foreground", settings.interface],
+    resources: { requests: { cpu: "10m", memory: "32Mi" } },
+    securityContext: PRIVILEGED,
+    volumeMounts: [SOCKETS.mount],
+  };
+}
+
+export function kiloPod(scope: Scope, settings: KiloSettings, role: PodRole): Pod {
+  const ownsNetwork = settings.cni === "kilo";
+  const files = [
+    keyDir(role),
+    ...kubeconfig(settings),
+    fromHost("lib-modules", "/lib/modules", undefined, true),
+    fromHost("xtables-lock", "/run/xtables.lock", "FileOrCreate"),
+    ...(role.userspace ? [SOCKETS] : []),
+  ];
+  const kg: Container = {
+    name: NAME,
+    ...scope.image("kilo"),
+    args: kgFlags(settings, role.userspace),
+    env: [fieldEnv("NODE_NAME", "spec.nodeName"), fieldEnv("NODE_IP", "status.hostIP")],
+    ports: [{ name: "metrics", containerPort: settings.metrics.port }],
+    ...probes(settings, role),
+    ...(role.userspace && followingSidecar(settings)),
+    resources: { requests: { cpu: "10m", memory: "48Mi" } },
+    securityContext: PRIVILEGED,
+    volumeMounts: [...files.map(({ mount }) => mount), ...(ownsNetwork ? [CNI_CONFIG_MOUNT] : [])],
+  };
+  return {
+    serviceAccountName: NAME,
+    hostNetwork: true,
+    priorityClassName: "system-node-critical",
+    nodeSelector: { "kubernetes.io/os": "linux" },
+    tolerations: [
+      { operator: "Exists", effect: "NoSchedule" },
+      { operator: "Exists", effect: "NoExecute" },
+    ],
+    initContainers: ownsNetwork ? [cniInstaller(scope)] : [],
+    containers: role.userspace ? [kg, sidecar(scope, settings)] : [kg],
+    volumes: [...files.map(({ volume }) => volume), ...(ownsNetwork ? cniVolumes(settings) : [])],
+  };
+}
