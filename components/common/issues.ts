@@ -67,11 +67,21 @@ function fromMessage(path: Path, message: string): Problem {
 function wrongType(path: Path, expected: readonly string[], value: unknown): Problem {
   const wanted = [...new Set(expected.map((type) => TYPE_NAMES[type] ?? type))].join(" or ");
   if (value === undefined) return error(path, "This is required, and missing.", `Add it, as ${wanted}.`);
-  if (typeof value === "number" && expected.includes("string")) return fromMessage(path, unquotedNumber(value));
+  if (typeof value === "number" && expected.includes("string")) {
+    // A whole number is not quoted: it may be a password in the wrong place.
+    if (!Number.isInteger(value)) return fromMessage(path, unquotedNumber(value));
+    const fix = "Put it in quotes, or pass --type string to pulumi config set.";
+    return error(path, `This must be ${wanted}, but YAML reads it as a number.`, fix);
+  }
   const cause = `This must be ${wanted}, but is ${describeValue(value)}.`;
   if (value === true && wanted.includes("a map"))
     return error(path, cause, "Write {} to turn it on with its defaults.");
   if (wanted === "a list") return error(path, cause, "Write it as [first, second].");
+  if (typeof value === "string" && /^(y|n|yes|no|on|off)$/i.test(value) && /true|a map/.test(wanted)) {
+    const words = wanted.includes("true") ? "true or false" : "{} to turn it on, or false";
+    return error(path, cause, `Write ${words}: Pulumi reads yes, no, on and off as text.`);
+  }
+  if (typeof value === "boolean" && wanted === "text") return error(path, cause, "Put it in quotes.");
   if (typeof value === "string" && /number|true/.test(wanted))
     return error(path, cause, "Write it without quotes or a unit.");
   return error(path, cause, `Write it as ${wanted}.`);
@@ -89,10 +99,20 @@ function mismatch(branch: readonly Issue[]): string[] | undefined {
   return issue?.code === "invalid_type" ? [issue.expected] : undefined;
 }
 
+/** The issues of every branch of every union, each with its whole path. */
+export function leafIssues(issues: readonly Issue[], base: readonly PropertyKey[] = []): Issue[] {
+  return issues.flatMap((issue) => {
+    const path = [...base, ...issue.path];
+    return issue.code === "invalid_union" ? leafIssues(issue.errors.flat(), path) : [{ ...issue, path }];
+  });
+}
+
 /** Puts one of zod's issues in our words. Only a value that should have been one of a few words is quoted. */
 export function problemsOfIssue(schema: z.ZodType, data: unknown, issue: Issue, base: Path = []): Problem[] {
   const path = [...base, ...issue.path] as Path;
-  const value = valueAt(data, path);
+  // A schema may look inside text or a wrapper key, where no path of the data leads.
+  const written = valueAt(data, path);
+  const value = written === undefined ? issue.input : written;
   const deferredAt = path.findIndex((_, index) => isDeferred(valueAt(data, path.slice(0, index + 1))));
   if (deferredAt >= 0) {
     const fix = "Pass a plain value: this one decides which resources exist, which a preview must know.";

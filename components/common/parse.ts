@@ -30,14 +30,22 @@ export function followsFrom(dropped: readonly Path[], { path }: Problem): boolea
   return dropped.some((gone) => startsWith(path, gone) || startsWith(gone, path));
 }
 
-/** Parses as much as it can, so that one mistake does not hide the next. */
-export function parse<T>(schema: z.ZodType<T>, data: unknown): Parsed<T> {
+/** zod also measures a list that stands where text is wanted, but a value of the wrong type has just that one fault. */
+function worthTelling(issues: readonly z.core.$ZodIssue[]): z.core.$ZodIssue[] {
+  const mistyped = new Set(
+    issues.filter(({ code }) => code === "invalid_type").map(({ path }) => JSON.stringify(path)),
+  );
+  return issues.filter(({ code, path }) => code === "invalid_type" || !mistyped.has(JSON.stringify(path)));
+}
+
+/** Parses as much as it can, so that one mistake does not hide the next. `reported` lists parts known to be faulty. */
+export function parse<T>(schema: z.ZodType<T>, data: unknown, reported: readonly Path[] = []): Parsed<T> {
   const problems: Problem[] = [];
-  const dropped: Path[] = [];
+  const dropped = [...reported];
   for (let rest = data; ; ) {
-    const result = schema.safeParse(rest);
+    const result = schema.safeParse(rest, { reportInput: true });
     if (result.success) return { value: result.data, problems, dropped };
-    const found = result.error.issues.flatMap((issue) => problemsOfIssue(schema, rest, issue));
+    const found = worthTelling(result.error.issues).flatMap((issue) => problemsOfIssue(schema, rest, issue));
     const fresh = found.filter((problem) => !followsFrom(dropped, problem));
     problems.push(...uniqueBy(fresh, ({ path, cause }) => `${formatPath(path)} ${cause}`));
     const paths = found.map(({ path }) => removable(rest, path));

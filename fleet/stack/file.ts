@@ -1,90 +1,73 @@
-import { readFileSync } from "node:fs";
-import { relative } from "node:path";
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
-import { isPlainObject, type Path, type PlainObject, UserError } from "../../components/common";
+import { isPlainObject, nearest, type Path, type PlainObject } from "../../components/common";
+import { BLANK, Fault } from "./marks";
+import { fatal, readText } from "./text";
+import { parseTree, type Tree } from "./tree";
+
+export { displayPath } from "./text";
 
 export const NAMESPACE = "flotilla";
 
 /** A stack file, with the place of each value. */
 export interface StackFile {
-  /** Everything under `config:`, by full key. */
+  /** Everything under `config:`, by full key. Values may be marks. */
   readonly config: PlainObject;
   readonly usesEnvironment: boolean;
   /** `file:line:column` of the value at a path that starts with a `flotilla:` key, without that prefix. */
   placeOf(path: Path): string | undefined;
 }
 
-export function displayPath(file: string): string {
-  const near = relative(process.cwd(), file);
-  return near.startsWith("..") ? file : near;
-}
-
-/** Pulumi gives a key without a namespace to the project. */
+/** Pulumi gives a key without a namespace to the project, and still reads the old form `namespace:config:key`. */
 function fullKey(key: string): string {
-  return key.includes(":") ? key : `${NAMESPACE}:${key}`;
+  return key.includes(":") ? key.replace(":config:", ":") : `${NAMESPACE}:${key}`;
 }
 
-/** Finds a child, following aliases and merge keys. `at` is what a reader would call its place. */
-function childOf(
-  document: Document,
-  parent: unknown,
-  matches: (key: string) => boolean,
-): { value: unknown; at: Node } | undefined {
-  const node = isAlias(parent) ? parent.resolve(document) : parent;
-  if (isSeq<Node>(node)) {
-    const item = node.items.find((_, index) => matches(String(index)));
-    return item && { value: item, at: item };
-  }
-  if (!isMap<Node, Node | null>(node)) return undefined;
-  const own = node.items.find(({ key }) => isScalar(key) && matches(String(key.value)));
-  if (own) return { value: own.value, at: isScalar(own.value) && own.value.source ? own.value : own.key };
-  const merged = node.items.find(({ key }) => isScalar(key) && key.source === "<<")?.value;
-  const bases = isSeq(merged) ? merged.items : [merged];
-  return bases.map((base) => childOf(document, base, matches)).find(Boolean);
+function isMapOrEmpty(tree: Tree | undefined): boolean {
+  return tree === undefined || tree.value === null || tree.value === BLANK || isPlainObject(tree.value);
 }
 
-export function readText(file: string, namedBy?: string): string {
-  try {
-    return readFileSync(file, "utf8");
-  } catch (cause) {
-    const reason =
-      (cause as NodeJS.ErrnoException).code === "ENOENT"
-        ? "does not exist"
-        : `cannot be read (${(cause as NodeJS.ErrnoException).code})`;
-    const fix = namedBy
-      ? "A relative path starts at the file that names it."
-      : "Name a stack with --stack NAME, or a file with --file PATH.";
-    throw new UserError(`${namedBy ? `${namedBy}\n  ` : ""}${displayPath(file)} ${reason}.\n  ${fix}`);
-  }
+/** Pulumi ignores unknown keys beside `config:`, so a slip there would read as "remove all that this key deploys". */
+function strayKeys(root: Tree): [Tree, Fault][] {
+  return [...(root.children ?? [])].flatMap(([key, tree]): [Tree, Fault][] => {
+    if (key.startsWith(`${NAMESPACE}:`)) {
+      return [[tree, new Fault(`${key} stands outside config:, where nothing reads it.`, "Indent it under config:.")]];
+    }
+    if (key === "config" || !nearest(key, ["config"])) return [];
+    return [[tree, new Fault(`Nothing reads "${key}".`, 'Did you mean "config"?')]];
+  });
 }
 
+/** `namedBy` is the place that names the file, unless the command line does. */
 export function readStackFile(file: string, namedBy?: string): StackFile {
-  const lineCounter = new LineCounter();
-  // Pretty errors quote the source, which may hold a secret.
-  const document = parseDocument(readText(file, namedBy), { lineCounter, merge: true, prettyErrors: false });
-  const placeAt = (offset: number): string => {
-    const { line, col } = lineCounter.linePos(offset);
-    return `${displayPath(file)}:${line}:${col}`;
-  };
-  const [broken] = document.errors;
-  if (broken)
-    throw new UserError(
-      `${placeAt(broken.pos[0])}\n  This is not valid YAML: ${broken.message}.\n  Mend the syntax here.`,
-    );
-  const content: unknown = document.toJS() ?? {};
-  const config = isPlainObject(content) ? (content.config ?? {}) : undefined;
-  if (!isPlainObject(content) || !isPlainObject(config)) {
-    throw new UserError(`${placeAt(0)}\n  This is not a stack file.\n  Put its flotilla: keys in a map under config:.`);
+  const text = readText(file, namedBy ? undefined : "Name a stack with --stack NAME, or a file with --file PATH.");
+  if (text instanceof Fault) throw fatal([namedBy, text]);
+  const { root, placeAt } = parseTree(file, text);
+  const config = root.children?.get("config");
+  if (!isMapOrEmpty(root) || !isMapOrEmpty(config)) {
+    const fault = new Fault("This is not a stack file.", `Put its ${NAMESPACE}: keys in a map under config:.`);
+    throw fatal([placeAt((config ?? root).offset), fault]);
   }
+  const faults = strayKeys(root);
+  if (namedBy && !config && faults.length === 0) {
+    const fix = `An extended file has the form of a stack file: put its ${NAMESPACE}: keys under config:.`;
+    faults.push([root, new Fault("This file has no config:, so it adds nothing.", fix)]);
+  }
+  const entries = new Map<string, Tree>();
+  for (const [written, tree] of config?.children ?? []) {
+    const key = fullKey(written);
+    const first = entries.get(key);
+    if (first) faults.push([tree, new Fault(`${key} is also set at ${placeAt(first.offset)}.`, "Join the two.")]);
+    if (key.split(":").length > 2)
+      faults.push([tree, new Fault("This key has two colons.", "Write it as namespace:name.")]);
+    entries.set(key, tree);
+  }
+  if (faults.length > 0) throw fatal(...faults.map(([{ offset }, fault]) => [placeAt(offset), fault] as const));
   return {
-    config: Object.fromEntries(Object.entries(config).map(([key, value]) => [fullKey(key), value])),
-    usesEnvironment: "environment" in content,
+    config: Object.fromEntries(Array.from(entries, ([key, { value }]) => [key, value])),
+    usesEnvironment: root.children?.has("environment") ?? false,
     placeOf([first, ...rest]) {
-      let found = childOf(document, document.contents, (key) => key === "config");
-      if (first !== undefined)
-        found = childOf(document, found?.value, (key) => fullKey(key) === fullKey(String(first)));
-      for (const step of rest) found = childOf(document, found?.value, (key) => key === String(step));
-      return found?.at.range ? placeAt(found.at.range[0]) : undefined;
+      let found = first === undefined ? config : entries.get(fullKey(String(first)));
+      for (const step of rest) found = found?.children?.get(String(step));
+      return found && placeAt(found.offset);
     },
   };
 }

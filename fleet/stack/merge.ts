@@ -1,5 +1,4 @@
 import {
-  deepMerge,
   error,
   isPlainObject,
   mapValues,
@@ -8,18 +7,26 @@ import {
   suggest,
   valueAt,
 } from "../../components/common";
-import { COMPONENT_KEYS } from "./schema";
-import type { Layer } from "./sources";
+import type { Layer } from "./layers";
+import { BLANK, Fault, REMOVED } from "./marks";
 
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isPlainObject(value)) return value;
-  const kept = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(kept.map(([key, item]) => [key, withoutNulls(item)]));
+const BLANK_REMOVAL = new Fault(
+  "This key has no value. YAML reads that as null, which would remove all that it inherits.",
+  "Write null if you mean that. Otherwise give it a value, or delete the line.",
+);
+
+/** True for a value that stands for no value. */
+export function isNothing(value: unknown): boolean {
+  return value === undefined || value === null || value === BLANK || value === REMOVED;
 }
 
-function withoutSwitchedOff(map: PlainObject, keys: readonly string[]): PlainObject {
-  return Object.fromEntries(Object.entries(map).filter(([key, value]) => !(value === false && keys.includes(key))));
+/** Maps merge, and anything else replaces. A removal stays as a mark, so that it also hides what a profile gives. */
+function mergePair(base: unknown, over: unknown): unknown {
+  if (over === undefined) return base;
+  if (over === null && base !== undefined) return REMOVED;
+  if (over === BLANK && !isNothing(base)) return BLANK_REMOVAL;
+  if (!isPlainObject(base) || !isPlainObject(over)) return over;
+  return { ...base, ...mapValues(over, (value, key) => mergePair(valueAt(base, [key]), value)) };
 }
 
 /** The profiles that a cluster names, in order. Anything else in the list is the schema's to refuse. */
@@ -28,40 +35,45 @@ export function profilesOf(cluster: unknown): string[] {
   return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
 }
 
-/** Nulls stay until the profiles are in, so that a cluster can remove a profile's key. */
 export function mergeFiles(layers: readonly Layer[]): PlainObject {
-  return layers.reduce<PlainObject>((merged, layer) => deepMerge(merged, layer.data), {});
+  return layers.map(({ data }) => data).reduce<unknown>(mergePair, {}) as PlainObject;
 }
 
 function checkProfiles(profiles: unknown): Problem[] {
+  const isReported = (value: unknown): boolean => isNothing(value) || value instanceof Fault;
+  if (isReported(profiles)) return [];
   if (!isPlainObject(profiles))
     return [error(["profiles"], "This must be a map.", "Write it as name: {part of a cluster}.")];
   return Object.entries(profiles).flatMap(([name, profile]) => {
-    if (profile === null) return [];
+    if (isReported(profile)) return [];
     if (!isPlainObject(profile))
       return [error(["profiles", name], "This must be a map.", "Give it keys of a cluster.")];
-    if (!("profiles" in profile)) return [];
+    if (isNothing(profile.profiles)) return [];
     return [error(["profiles", name, "profiles"], "A profile cannot name profiles.", "List them all in the cluster.")];
   });
 }
 
-/** Extended files, then the stack's own; within a cluster, its profiles, then its own keys. */
-export function mergeLayers(layers: readonly Layer[]): { data: unknown; problems: Problem[] } {
-  const { profiles: declared, ...data } = mergeFiles(layers);
-  const profiles = declared ?? {};
-  const problems = checkProfiles(profiles);
+/** Extended files, then the stack's own; within a cluster, its profiles, then its own keys. Marks stay in the data. */
+export function mergeLayers(layers: readonly Layer[]): { data: PlainObject; problems: Problem[] } {
+  const data = mergeFiles(layers);
+  const problems = checkProfiles(data.profiles);
+  const profiles = isPlainObject(data.profiles) ? data.profiles : {};
+  const known = Object.keys(profiles).filter((name) => !isNothing(profiles[name]));
   const withProfiles = (cluster: unknown, name: string): unknown => {
-    if (!isPlainObject(cluster)) return cluster;
-    const parts = profilesOf(cluster).map((profile, index) => {
-      const part = valueAt(profiles, [profile]) ?? undefined;
-      if (part === undefined) {
-        const fix = suggest(profile, Object.keys(profiles), "Add it to flotilla:profiles.");
+    if (!isPlainObject(cluster) || !Array.isArray(cluster.profiles)) return cluster;
+    const parts = cluster.profiles.map((profile: unknown, index) => {
+      if (typeof profile !== "string") return {};
+      const part = valueAt(profiles, [profile]);
+      if (isNothing(part) && !(data.profiles instanceof Fault)) {
+        const fix = suggest(profile, known, "Add it to flotilla:profiles.");
         problems.push(error(["clusters", name, "profiles", index], `There is no profile "${profile}".`, fix));
       }
       return isPlainObject(part) ? part : {};
     });
-    return withoutSwitchedOff([...parts, cluster].reduce(deepMerge), COMPONENT_KEYS);
+    return [...parts, cluster].reduce<unknown>(mergePair, {});
   };
-  if (isPlainObject(data.clusters)) data.clusters = mapValues(data.clusters, withProfiles);
-  return { data: withoutNulls(withoutSwitchedOff(data, ["kueue"])), problems };
+  return {
+    data: isPlainObject(data.clusters) ? { ...data, clusters: mapValues(data.clusters, withProfiles) } : data,
+    problems,
+  };
 }

@@ -1,6 +1,16 @@
-import { deepMerge, type Path, type Problem, parse, sortedEntries } from "../../components/common";
+import {
+  deepMerge,
+  formatPath,
+  type Path,
+  type Problem,
+  parse,
+  sortedEntries,
+  uniqueBy,
+} from "../../components/common";
+import { historian } from "./locate";
 import { mergeLayers } from "./merge";
 import { type ClusterSettings, type StackSettings, stackSchema } from "./schema";
+import { settle } from "./settle";
 import type { Sources } from "./sources";
 
 export interface Cluster extends ClusterSettings {
@@ -24,11 +34,22 @@ export function clusterPath(cluster: Cluster, ...rest: Path): Path {
   return ["clusters", cluster.name, ...rest];
 }
 
+/** A mistake in a profile is one mistake, however many clusters name that profile. */
+function foldProfiles({ layers }: Sources, problems: readonly Problem[]): Problem[] {
+  const historyOf = historian(layers);
+  const moved = problems.map((problem) => {
+    const [origin] = historyOf(problem.path);
+    return origin?.path[0] === "profiles" ? { ...problem, path: origin.path } : problem;
+  });
+  return uniqueBy(moved, ({ path, cause }) => `${formatPath(path)} ${cause}`);
+}
+
 /** If there are problems, the stack is fit for further checks only. */
 export function parseStack(sources: Sources): { stack: Stack | undefined; problems: Problem[] } {
   const merged = mergeLayers(sources.layers);
-  const { value, problems, dropped } = parse(stackSchema, merged.data);
-  const all = [...sources.problems, ...merged.problems, ...problems];
+  const settled = settle(merged.data);
+  const { value, problems, dropped } = parse(stackSchema, settled.data, settled.dropped);
+  const all = [...sources.problems, ...merged.problems, ...foldProfiles(sources, [...settled.problems, ...problems])];
   if (!value) return { stack: undefined, problems: all };
   const clusters = sortedEntries(value.clusters).map(([name, cluster]) => ({
     ...cluster,

@@ -1,0 +1,40 @@
+import { isPlainObject, mapValues, type PlainObject } from "../../components/common";
+
+const KIB = 1024;
+
+/** Each is some ten times what a fleet of 1,000 clusters needs. */
+export const LIMITS = {
+  /** Of one file, and of its text once aliases are expanded. */
+  bytes: 16 * KIB * KIB,
+  /** Levels of maps and lists. */
+  depth: 100,
+  /** Keys and values, once aliases or profiles are expanded. */
+  values: 2_000_000,
+} as const;
+
+/** Pulumi hands all config over in one environment variable, which Linux limits to this many bytes. */
+export const ENGINE_BYTES = 128 * KIB;
+
+/** The variable's name, and what Pulumi.yaml adds to each stack's config. */
+const ENGINE_OVERHEAD = 80;
+
+/** Go escapes these as \uXXXX. */
+function goJson(value: unknown): string {
+  return JSON.stringify(value).replace(/[<>&\u2028\u2029]/g, "\\u0000");
+}
+
+/** Ciphertext is base64, so its secret is about three quarters as long. */
+function asDecrypted(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(asDecrypted);
+  if (!isPlainObject(value)) return value;
+  return typeof value.secure === "string" ? value.secure.slice(value.secure.length / 4) : mapValues(value, asDecrypted);
+}
+
+/** The size of that variable for a stack file's `config:`. It is an estimate where there are secrets. */
+export function engineBytes(config: PlainObject): number {
+  const entries = Object.entries(config).map(([key, value]) => {
+    const plain = asDecrypted(value) ?? "";
+    return [key.replace(":", ":config:"), typeof plain === "string" ? plain : goJson(plain)];
+  });
+  return ENGINE_OVERHEAD + Buffer.byteLength(goJson(Object.fromEntries(entries)));
+}

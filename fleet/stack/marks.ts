@@ -1,0 +1,27 @@
+/** What stands in a layer's data in place of a plain value. Marks merge like scalars, so an overridden one is forgotten. */
+
+/** A value that cannot be used. */
+export class Fault {
+  constructor(
+    readonly cause: string,
+    readonly fix: string,
+  ) {}
+}
+
+/** A number or boolean that does not print as it was typed, such as `1.10` or `True`. Only the schema knows if that matters. */
+export class Respelt {
+  constructor(
+    readonly typed: string,
+    readonly value: number | boolean,
+  ) {}
+
+  toJSON(): number | boolean {
+    return this.value;
+  }
+}
+
+/** A key with nothing after its colon. YAML reads that as `null`, which is seldom what was meant. */
+export const BLANK = Symbol("blank");
+
+/** A `null` that has removed an inherited value. */
+export const REMOVED = Symbol("removed");

@@ -1,0 +1,126 @@
+/** Turns merged data into plain data for the schema, and says what is wrong with each mark in it. */
+import {
+  error,
+  formatPath,
+  isPlainObject,
+  type Path,
+  type PlainObject,
+  type Problem,
+  warning,
+} from "../../components/common";
+import { leafIssues, problemsOfIssue } from "../../components/common/issues";
+import { LIMITS } from "./limits";
+import { BLANK, Fault, REMOVED, Respelt } from "./marks";
+import { isOctal } from "./scalars";
+import { COMPONENT_KEYS, stackSchema } from "./schema";
+import { fatal } from "./text";
+
+export interface Settled {
+  readonly data: PlainObject;
+  readonly problems: readonly Problem[];
+  /** The values left out because they have an error. */
+  readonly dropped: readonly Path[];
+}
+
+/** File modes are the one place where people mean an octal number. */
+const MODE_KEYS: readonly unknown[] = ["mode", "defaultMode"];
+
+/** True for a key that turns a component on, and that `false` turns off. */
+export function isSwitch(path: Path): boolean {
+  if (path.length === 1) return path[0] === "kueue";
+  return path.length === 3 && path[0] === "clusters" && COMPONENT_KEYS.some((key) => key === path[2]);
+}
+
+/** True for a key whose mere presence means something. */
+function isDeclaration(path: Path): boolean {
+  return (
+    isSwitch(path) || (path[0] === "clusters" && (path.length === 2 || (path.length === 4 && path[2] === "nodes")))
+  );
+}
+
+/** A copy in which `change` has replaced each scalar and mark. A key that it gives `undefined` for is left out. */
+function mapLeaves(data: PlainObject, change: (value: unknown, path: Path) => unknown): PlainObject {
+  let values = 0;
+  const visit = (value: unknown, path: Path): unknown => {
+    if (++values > LIMITS.values) {
+      const cause = `With its profiles expanded, the stack is past the limit of ${LIMITS.values.toLocaleString("en")} values.`;
+      throw fatal([formatPath(path.slice(0, 2)), new Fault(cause, "Split the fleet into several stacks.")]);
+    }
+    if (Array.isArray(value)) return value.map((item, index) => visit(item, [...path, index]));
+    if (!isPlainObject(value)) return change(value, path);
+    const entries = Object.entries(value).map(([key, item]) => [key, visit(item, [...path, key])]);
+    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+  };
+  return visit(data, []) as PlainObject;
+}
+
+function misread(path: Path, mark: Respelt): Problem {
+  const { typed, value } = mark;
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    return error(path, "YAML reads this as a number, too large to keep all its digits.", "Put it in quotes.");
+  }
+  const reading = typeof value === "boolean" ? value : `the ${isOctal(mark) ? "octal " : ""}number ${value}`;
+  const fix = isOctal(mark)
+    ? "Drop the leading zero, or put it in quotes if it is text."
+    : `Write "${typed}" in quotes, or ${value}.`;
+  return error(path, `YAML reads ${typed} as ${reading}, which is not what was typed.`, fix);
+}
+
+/**
+ * Asks the schema about the data as it was typed. `8.0` is fine where only a number will do, but not where text would
+ * do too. A `null` that removes nothing is fine, unless its key is unknown.
+ */
+function checkAsTyped(merged: PlainObject, respelt: readonly [Path, Respelt][], idle: ReadonlySet<string>): Problem[] {
+  if (respelt.length === 0 && idle.size === 0) return [];
+  const { profiles: _, ...asTyped } = mapLeaves(merged, (value, path) => {
+    if (value instanceof Respelt) return value.typed;
+    if (value === null || value === BLANK) return null;
+    return value === REMOVED || value instanceof Fault || (value === false && isSwitch(path)) ? undefined : value;
+  });
+  const issues = stackSchema.safeParse(asTyped).error?.issues ?? [];
+  const noText = leafIssues(issues).filter(
+    (issue) => issue.code === "invalid_type" || (issue.code === "invalid_value" && typeof issue.values[0] !== "string"),
+  );
+  const takesNoText = new Set(noText.map(({ path }) => formatPath(path as Path)));
+  const unknown = issues
+    .filter(({ code }) => code === "unrecognized_keys")
+    .flatMap((issue) => problemsOfIssue(stackSchema, asTyped, issue));
+  const isUnknown = new Set(unknown.map(({ path }) => formatPath(path)));
+  const isAmbiguous = ([path, mark]: [Path, Respelt]): boolean => {
+    if (path.some((_, index) => isUnknown.has(formatPath(path.slice(0, index + 1))))) return false;
+    return !takesNoText.has(formatPath(path)) || (isOctal(mark) && !MODE_KEYS.includes(path.at(-1)));
+  };
+  return [
+    ...respelt.filter(isAmbiguous).map(([path, mark]) => misread(path, mark)),
+    ...unknown.filter(({ path }) => idle.has(formatPath(path))),
+  ];
+}
+
+/** The result has no `profiles`: the clusters hold them by now. */
+export function settle(merged: PlainObject): Settled {
+  const problems: Problem[] = [];
+  const respelt: [Path, Respelt][] = [];
+  const idle = new Set<string>();
+  const { profiles: _, ...data } = mapLeaves(merged, (value, path) => {
+    if (value instanceof Fault) {
+      problems.push(error(path, value.cause, value.fix));
+      return undefined;
+    }
+    if (value === REMOVED || path[0] === "profiles") return undefined;
+    if (value === null || value === BLANK) {
+      // An empty entry of a list is the schema's to refuse.
+      if (typeof path.at(-1) === "number") return null;
+      idle.add(formatPath(path));
+      if (isDeclaration(path)) {
+        const cause = "This is empty or null, so it declares nothing, and there is nothing for it to remove.";
+        problems.push(warning(path, cause, "Write {} for the defaults, mend the name, or delete the line."));
+      }
+      return undefined;
+    }
+    if (value instanceof Respelt) respelt.push([path, value]);
+    const plain = value instanceof Respelt ? value.value : value;
+    return plain === false && isSwitch(path) ? undefined : plain;
+  });
+  const all = [...problems, ...checkAsTyped(merged, respelt, idle)];
+  return { data, problems: all, dropped: all.filter(({ severity }) => severity === "error").map(({ path }) => path) };
+}

@@ -1,0 +1,72 @@
+import { Composer, type CST, type ErrorCode, Lexer, type LineCounter, type ParsedNode, Parser } from "yaml";
+import { LIMITS } from "./limits";
+import { Fault } from "./marks";
+import { fatal } from "./text";
+
+const QUOTE = "Put the value in quotes.";
+const ALIGN = "Line it up with the keys beside it, and put a space after each key's colon.";
+
+/** The library's own messages can quote the source, which may hold a secret. */
+const SYNTAX_FAULTS: Partial<Record<ErrorCode, readonly [cause: string, fix: string]>> = {
+  BAD_DQ_ESCAPE: ["a backslash in double quotes starts an escape, and this one is unknown", "Use single quotes."],
+  BAD_INDENT: ["the indentation is wrong, or a bracket is not closed", ALIGN],
+  BAD_SCALAR_START: ["an unquoted value cannot start with this character", QUOTE],
+  BLOCK_AS_IMPLICIT_KEY: [
+    "a value holds a colon and a space, or the next line is indented too far",
+    "Put the value in quotes, or line the next key up with this one.",
+  ],
+  MISSING_CHAR: ["a quote, bracket, comma, colon or space is missing", "Add it here, or on the line before."],
+  MULTILINE_IMPLICIT_KEY: ["a key has no colon and space after it", ALIGN],
+  TAB_AS_INDENT: ["a tab indents this line", "Indent with spaces."],
+};
+
+export const TOO_DEEP = new Fault(
+  `Maps and lists are nested deeper than the limit of ${LIMITS.depth} levels.`,
+  "No setting lies that deep: look for a stray bracket or alias.",
+);
+
+/** Pulumi refuses these, although the library here does not. */
+const CONTROL_CHARACTER = /[^\P{Cc}\t\n]/u;
+
+function isLeadingTab(lexeme: string, previous: string): boolean {
+  return previous.endsWith("\n") && /^ *\t[ \t]*$/.test(lexeme);
+}
+
+/** The one document of a file, with every scalar as text. Throws at the first fault: the rest tend to follow from it. */
+export function parseSyntax(text: string, lines: LineCounter, placeAt: (offset: number) => string): ParsedNode | null {
+  const invalid = (offset: number, cause: string, fix: string): Error =>
+    fatal([placeAt(offset), new Fault(`This is not valid YAML: ${cause}.`, fix)]);
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+
+  // Driven by hand, so that a file past the limit is refused before it is read whole.
+  function* tokens(): Generator<CST.Token> {
+    let previous = "\n";
+    for (const lexeme of new Lexer().lex(text)) {
+      const inFlow = parser.stack.some(({ type }) => type === "flow-collection");
+      if (!inFlow && isLeadingTab(lexeme, previous))
+        throw invalid(parser.offset, "a tab indents this line", "Indent with spaces.");
+      yield* parser.next(lexeme);
+      // Besides the collections, the stack holds the document and a scalar.
+      if (parser.stack.length > LIMITS.depth + 2) throw fatal([placeAt(parser.offset), TOO_DEEP]);
+      if (!/^ +$/.test(lexeme)) previous = lexeme;
+    }
+    yield* parser.end();
+  }
+
+  // The library's check of unique keys is quadratic.
+  const documents = [...new Composer({ schema: "failsafe", uniqueKeys: false }).compose(tokens(), true, text.length)];
+  const control = text.search(CONTROL_CHARACTER);
+  if (control >= 0) throw invalid(control, "it holds a control character", "Remove it, and save the file as UTF-8.");
+  const [broken] = documents.flatMap(({ errors }) => errors);
+  if (broken) {
+    const [cause, fix] = SYNTAX_FAULTS[broken.code] ?? ["something unexpected stands here", `${ALIGN} ${QUOTE}`];
+    throw invalid(broken.pos[0], cause, fix);
+  }
+  const extra = documents.slice(1).find(({ contents }) => contents && contents.range[0] < contents.range[1]);
+  if (extra) {
+    const fault = new Fault("A second document starts here, and Pulumi reads only the first.", "Remove the --- line.");
+    throw fatal([placeAt(extra.range[0]), fault]);
+  }
+  return documents[0]?.contents ?? null;
+}

@@ -1,0 +1,36 @@
+import { readFileSync, statSync } from "node:fs";
+import { relative } from "node:path";
+import { UserError } from "../../components/common";
+import { LIMITS } from "./limits";
+import { Fault } from "./marks";
+
+export function displayPath(file: string): string {
+  const near = relative(process.cwd(), file);
+  return near.startsWith("..") ? file : near;
+}
+
+/** The error for a fault that leaves nothing worth checking. It reads like any other problem. */
+export function fatal(...faults: readonly (readonly [place: string | undefined, fault: Fault])[]): UserError {
+  const texts = faults.map(([place, { cause, fix }]) => [place, cause, fix].filter(Boolean).join("\n  "));
+  return new UserError(texts.join("\n\n"));
+}
+
+/** A file's text with Unix line ends and no byte-order mark, or why there is none. `whereFix` helps to find the file. */
+export function readText(file: string, whereFix = "A relative path starts at the file that names it."): string | Fault {
+  const name = displayPath(file);
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile()) return new Fault(`${name} is not a regular file.`, whereFix);
+    if (stats.size > LIMITS.bytes) {
+      const cause = `${name} is larger than the limit of ${LIMITS.bytes / 2 ** 20} MiB.`;
+      return new Fault(cause, "Check that it is the right file. Split a stack file with flotilla:extends.");
+    }
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, "\n");
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+      return new Fault(`${name} is not UTF-8 text.`, "Save it as UTF-8, not as UTF-16 or in a Windows code page.");
+    }
+    return new Fault(`${name} ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`, whereFix);
+  }
+}
