@@ -21,7 +21,7 @@ export const DATE = new Fault(
 export const INFINITE = new Fault("Pulumi cannot hold an infinite or undefined number.", "Put it in quotes.");
 
 function numberOf(typed: string): number | undefined {
-  if (!/^[-+.\d]/.test(typed)) return undefined;
+  if (!/^([-+]|\.?\d)/.test(typed)) return undefined;
   const digits = typed.replaceAll("_", "");
   const radix = OCTAL.test(digits) ? digits.replace("0", "0o") : digits;
   if (RADIX.test(radix)) {

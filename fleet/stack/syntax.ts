@@ -3,11 +3,14 @@ import { LIMITS } from "./limits";
 import { Fault } from "./marks";
 import { fatal } from "./text";
 
+type Wording = readonly [cause: string, fix: string];
+
+const TAB: Wording = ["a tab indents this line", "Indent with spaces."];
 const QUOTE = "Put the value in quotes.";
 const ALIGN = "Line it up with the keys beside it, and put a space after each key's colon.";
 
 /** The library's own messages can quote the source, which may hold a secret. */
-const SYNTAX_FAULTS: Partial<Record<ErrorCode, readonly [cause: string, fix: string]>> = {
+const SYNTAX_FAULTS: Partial<Record<ErrorCode, Wording>> = {
   BAD_DQ_ESCAPE: ["a backslash in double quotes starts an escape, and this one is unknown", "Use single quotes."],
   BAD_INDENT: ["the indentation is wrong, or a bracket is not closed", ALIGN],
   BAD_SCALAR_START: ["an unquoted value cannot start with this character", QUOTE],
@@ -17,7 +20,7 @@ const SYNTAX_FAULTS: Partial<Record<ErrorCode, readonly [cause: string, fix: str
   ],
   MISSING_CHAR: ["a quote, bracket, comma, colon or space is missing", "Add it here, or on the line before."],
   MULTILINE_IMPLICIT_KEY: ["a key has no colon and space after it", ALIGN],
-  TAB_AS_INDENT: ["a tab indents this line", "Indent with spaces."],
+  TAB_AS_INDENT: TAB,
 };
 
 export const TOO_DEEP = new Fault(
@@ -28,8 +31,13 @@ export const TOO_DEEP = new Fault(
 /** Pulumi refuses these, although the library here does not. */
 const CONTROL_CHARACTER = /[^\P{Cc}\t\n]/u;
 
-function isLeadingTab(lexeme: string, previous: string): boolean {
-  return previous.endsWith("\n") && /^ *\t[ \t]*$/.test(lexeme);
+/** Says why Pulumi refuses a piece of YAML that the library here takes. `previous` is the last piece that is not spaces. */
+function pulumiFault(lexeme: string, previous: string, inFlow: boolean): Wording | undefined {
+  if (!inFlow && /^ *\t[ \t]*$/.test(lexeme) && (previous === "-" || previous.endsWith("\n"))) return TAB;
+  if (lexeme.startsWith('"') && /\\(\/|u[dD][89a-fA-F])/.test(lexeme.replaceAll("\\\\", ""))) {
+    return ["Pulumi does not know an escape in this text", "Write the character itself."];
+  }
+  return undefined;
 }
 
 /** The one document of a file, with every scalar as text. Throws at the first fault: the rest tend to follow from it. */
@@ -44,8 +52,11 @@ export function parseSyntax(text: string, lines: LineCounter, placeAt: (offset: 
     let previous = "\n";
     for (const lexeme of new Lexer().lex(text)) {
       const inFlow = parser.stack.some(({ type }) => type === "flow-collection");
-      if (!inFlow && isLeadingTab(lexeme, previous))
-        throw invalid(parser.offset, "a tab indents this line", "Indent with spaces.");
+      const fault = pulumiFault(lexeme, previous, inFlow);
+      if (fault) throw invalid(parser.offset, ...fault);
+      if (inFlow && /^[,}\]]$/.test(lexeme) && text[parser.offset - 1] === ":") {
+        throw invalid(parser.offset, "Pulumi reads the colon before this as part of the key", "Give the key a value.");
+      }
       yield* parser.next(lexeme);
       // Besides the collections, the stack holds the document and a scalar.
       if (parser.stack.length > LIMITS.depth + 2) throw fatal([placeAt(parser.offset), TOO_DEEP]);

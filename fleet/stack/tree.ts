@@ -116,7 +116,7 @@ class TreeBuilder {
 
   private key(node: ParsedNode | null, offset: number, inFlow?: boolean): string | undefined {
     const { value } = this.build(node, inFlow);
-    if (["string", "number", "boolean"].includes(typeof value)) return String(value);
+    if (typeof value === "string" || typeof value === "boolean" || Number.isInteger(value)) return String(value);
     this.refuse(offset, "YAML does not read this key as the text that was typed.", "Put it in quotes.");
     return undefined;
   }
