@@ -1,5 +1,6 @@
-import { type NodeSelectorTerm, sortedEntries, type Taint, type Toleration } from "../../components/common";
+import { groupBy, type NodeSelectorTerm, sortedEntries, type Taint, type Toleration } from "../../components/common";
 import type { Cluster } from "../stack/stack";
+import { discoveredLabels } from "../wiring/device-plugin/nodes";
 import { podOf, type RecordedObject, type RecordedPod } from "./recording";
 
 /** A declared node, or any one node of a pool. */
@@ -14,16 +15,24 @@ export interface Placement {
   readonly workload: RecordedObject;
   /** A DaemonSet runs on each of these. Other workloads may run on any. */
   readonly hosts: readonly Host[];
+  /** With no host at all: each reason, with the first host that it keeps the workload off. */
+  readonly obstacles: readonly string[];
 }
 
 type Expression = NonNullable<NodeSelectorTerm["matchExpressions"]>[number];
+
+/** Kubernetes compares 64-bit integers, and anything else matches nothing. */
+function integer(text = ""): bigint | undefined {
+  return /^\d+$/.test(text) && BigInt(text) < 2n ** 63n ? BigInt(text) : undefined;
+}
 
 function satisfies(labels: Host["labels"], { key, operator, values = [] }: Expression): boolean {
   const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
   if (value === undefined) return operator === "NotIn" || operator === "DoesNotExist";
   if (operator === "In" || operator === "NotIn") return values.includes(value) === (operator === "In");
   if (operator === "Exists" || operator === "DoesNotExist") return operator === "Exists";
-  return /^\d+$/.test(value) && Math.sign(Number(value) - Number(values[0])) === (operator === "Gt" ? 1 : -1);
+  const [actual, bound] = [integer(value), integer(values[0])];
+  return actual !== undefined && bound !== undefined && (operator === "Gt" ? actual > bound : actual < bound);
 }
 
 function matchesTerm(host: Host, { matchExpressions = [], matchFields = [] }: NodeSelectorTerm): boolean {
@@ -54,21 +63,36 @@ function daemonTolerations({ hostNetwork }: RecordedPod): Toleration[] {
   ];
 }
 
-/** The scheduler's rules for labels and taints. Free capacity and other pods play no part. */
-export function fits(pod: RecordedPod, kind: string, host: Host): boolean {
+function describeTerm({ matchExpressions = [], matchFields = [] }: NodeSelectorTerm): string {
+  const parts = [...matchExpressions, ...matchFields].map(({ key, operator, values = [] }) =>
+    operator === "In" && values.length === 1 ? `${key}=${values[0]}` : [key, operator, ...values].join(" "),
+  );
+  return parts.join(" and ") || "an empty term";
+}
+
+/** What keeps a pod off a host, by the scheduler's rules for labels and taints. Capacity and other pods play no part. */
+export function obstacle(pod: RecordedPod, kind: string, host: Host): string | undefined {
+  const lacking = Object.entries(pod.nodeSelector ?? {}).find(([key, value]) => host.labels[key] !== value);
+  if (lacking) return `lacks the label ${lacking.join("=")}`;
   const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+  if (terms && !terms.some((term) => matchesTerm(host, term)))
+    return `does not meet the affinity: ${terms.map(describeTerm).join(", or ")}`;
+  if (host.taints.length === 0) return undefined;
   const tolerations = [...(pod.tolerations ?? []), ...(kind === "DaemonSet" ? daemonTolerations(pod) : [])];
+  const taint = host.taints.find(
+    (each) => each.effect !== "PreferNoSchedule" && !tolerations.some((toleration) => tolerates(toleration, each)),
+  );
   return (
-    Object.entries(pod.nodeSelector ?? {}).every(([key, value]) => host.labels[key] === value) &&
-    (terms?.some((term) => matchesTerm(host, term)) ?? true) &&
-    host.taints.every(
-      (taint) => taint.effect === "PreferNoSchedule" || tolerations.some((each) => tolerates(each, taint)),
-    )
+    taint && `has the taint ${taint.key}${taint.value ? `=${taint.value}` : ""}:${taint.effect}, which is not tolerated`
   );
 }
 
+export function fits(pod: RecordedPod, kind: string, host: Host): boolean {
+  return obstacle(pod, kind, host) === undefined;
+}
+
 /** Nodes have the labels that the kubelet sets, and those of their recorded patch. */
-function hostsOf(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
+function declaredHosts(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
   const patched = new Map(
     objects
       .filter(({ inputs }) => inputs.kind === "Node")
@@ -85,10 +109,21 @@ function hostsOf(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
     ...sortedEntries(cluster.nodePools).map(([name, { labels, taints }]) => ({
       name,
       pool: true,
-      labels: { ...linux, ...labels },
+      // Each of its nodes has a hostname, but none that a selector can name.
+      labels: { ...linux, "kubernetes.io/hostname": "(unknown)", ...labels },
       taints,
     })),
   ];
+}
+
+/** With the label that GPU feature discovery will add once it runs. */
+function hostsOf(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
+  const gfd = objects.find(({ name }) => name === `${cluster.id}/device-plugin/gfd`);
+  const pod = gfd && podOf(gfd);
+  return declaredHosts(cluster, objects).map((host) => {
+    const discovered = discoveredLabels(cluster, host.labels, pod !== undefined && fits(pod, "DaemonSet", host));
+    return { ...host, labels: { ...discovered, ...host.labels } };
+  });
 }
 
 /** Which workload of a cluster lands on which of its declared nodes and pools. */
@@ -96,6 +131,11 @@ export function placements(cluster: Cluster, objects: readonly RecordedObject[])
   const hosts = hostsOf(cluster, objects);
   return objects.flatMap((workload) => {
     const pod = podOf(workload);
-    return pod ? [{ workload, hosts: hosts.filter((host) => fits(pod, workload.inputs.kind, host)) }] : [];
+    if (!pod) return [];
+    const { kind } = workload.inputs;
+    const fitting = hosts.filter((host) => fits(pod, kind, host));
+    const reasons = groupBy(fitting.length > 0 ? [] : hosts, (host) => obstacle(pod, kind, host) ?? "");
+    const obstacles = Array.from(reasons, ([reason, [{ name, pool }]]) => `${pool ? "pool " : ""}${name} ${reason}`);
+    return [{ workload, hosts: fitting, obstacles }];
   });
 }
