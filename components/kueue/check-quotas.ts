@@ -1,0 +1,123 @@
+/** Rules on one cluster's quotas, and on their sums. */
+import { error, type Path, type Problem, parseQuantity, sortedEntries, suggest, under, warning } from "../common";
+import { TOO_LARGE } from "./amounts";
+import { checkAmount, errorIf, needsCohort } from "./check-settings";
+import { payloadOf } from "./ocm/manifests";
+import { entryOf, type Pool, poolsOf, resourceGroupsOf, type Share, sharesOf } from "./quotas";
+import type { Capacity, Queue, Quota, Quotas, SharedSettings } from "./settings";
+
+/** Kueue's limits on one ClusterQueue. Its spec may have 256 flavors, but its status only 64. */
+const MOST = { groups: 16, flavors: 64, resources: 256, resourcesInGroup: 64, pairsInGroup: 512, spokes: 20 };
+
+/** OCM's limit on what one add-on delivers to one cluster. */
+const MOST_PAYLOAD_KIB = 500;
+
+function checkQuota(queue: Queue, quota: string | Quota): Problem[] {
+  if (typeof quota === "string") return checkAmount([], quota);
+  const { nominalQuota, borrowingLimit, lendingLimit } = quota;
+  return [
+    ...Object.entries(quota).flatMap(([key, amount]) => (amount === undefined ? [] : checkAmount([key], amount))),
+    ...needsCohort(queue, borrowingLimit !== undefined, ["borrowingLimit"]),
+    ...needsCohort(queue, lendingLimit !== undefined, ["lendingLimit"]),
+    ...errorIf(
+      parseQuantity(lendingLimit ?? "0").gt(parseQuantity(nominalQuota)),
+      ["lendingLimit"],
+      `A queue cannot lend ${lendingLimit} when it has ${nominalQuota}.`,
+      "Use at most nominalQuota.",
+    ),
+  ];
+}
+
+function checkQueueQuotas(name: string, queue: Queue, byFlavor: Quotas[string]): Problem[] {
+  return sortedEntries(byFlavor).flatMap(([flavor, resources]) => {
+    if (!queue.flavors.includes(flavor)) {
+      return error([flavor], `Queue ${name} does not list the flavor "${flavor}".`, suggest(flavor, queue.flavors));
+    }
+    return sortedEntries(resources).flatMap(([resource, quota]) => under([flavor, resource], checkQuota(queue, quota)));
+  });
+}
+
+function atMost(path: Path, amount: number, most: number, what: string): Problem[] {
+  return errorIf(amount > most, path, `This makes ${amount} ${what}, and Kueue allows ${most}.`, "Split the queue.");
+}
+
+function checkSize(share: Share): Problem[] {
+  const path = ["quotas", share.name];
+  const groups = resourceGroupsOf(share);
+  const widths = groups.map(({ coveredResources }) => coveredResources.length);
+  const pairs = groups.map(({ coveredResources, flavors }) => coveredResources.length * flavors.length);
+  const resources = widths.reduce((sum, width) => sum + width, 0);
+  return [
+    ...atMost(path, share.flavors.length, MOST.flavors, "flavors"),
+    ...atMost(path, groups.length, MOST.groups, "groups of flavors that share no resource"),
+    ...atMost(path, resources, MOST.resources, "resources"),
+    ...atMost(path, Math.max(...widths), MOST.resourcesInGroup, "resources in one group of flavors"),
+    ...atMost(path, Math.max(...pairs), MOST.pairsInGroup, "pairs of flavor and resource in one group"),
+  ];
+}
+
+function checkPayload(settings: SharedSettings, capacity: Capacity): Problem[] {
+  const kib = Math.ceil(JSON.stringify(payloadOf(settings, capacity)).length / 1024);
+  return errorIf(
+    kib > MOST_PAYLOAD_KIB,
+    ["quotas"],
+    `These queues come to ${kib} KiB, and OCM delivers at most ${MOST_PAYLOAD_KIB} KiB.`,
+    "Use fewer queues or namespaces, or mode: direct.",
+  );
+}
+
+/** Paths start at the map that holds `quotas`. */
+export function checkCapacity(settings: SharedSettings, capacity: Capacity): Problem[] {
+  return [
+    ...sortedEntries(capacity.quotas).flatMap(([name, byFlavor]) => {
+      const queue = entryOf(settings.queues, name);
+      if (queue) return under(["quotas", name], checkQueueQuotas(name, queue, byFlavor));
+      const fix = suggest(name, Object.keys(settings.queues), "Add it to queues.");
+      return error(["quotas", name], `There is no queue "${name}".`, fix);
+    }),
+    ...sharesOf(settings, capacity.quotas).flatMap(checkSize),
+    ...(settings.mode === "ocm" ? checkPayload(settings, capacity) : []),
+  ];
+}
+
+function checkPool({ name, spokes, flavors }: Pool): Problem[] {
+  const path = ["queues", name];
+  const sums = flavors.flatMap(({ resources }) => Object.entries(resources));
+  return [
+    ...errorIf(
+      spokes.length > MOST.spokes,
+      path,
+      `${spokes.length} spokes have quota in this queue, and MultiKueue dispatches to at most ${MOST.spokes}.`,
+      `Split it: add a queue such as ${name}-2 with the same namespaces and flavors, and move to it the quotas of ${spokes.slice(MOST.spokes).join(", ")}.`,
+    ),
+    ...atMost(path, sums.length, MOST.resourcesInGroup, "resources in the hub's one flavor"),
+    ...sums.flatMap(([resource, sum]) =>
+      errorIf(
+        Object.values(sum).some((amount) => parseQuantity(amount).gte(TOO_LARGE)),
+        path,
+        `The spokes' quotas of ${resource} add up to more than Kueue can count.`,
+        "Keep their sum below 8Ei.",
+      ),
+    ),
+  ];
+}
+
+/** A warning and no error, so that the last spoke of a queue can be taken away. */
+export function checkIdleQueues({ queues }: SharedSettings, active: readonly Share[]): Problem[] {
+  const names = new Set(active.map(({ name }) => name));
+  return sortedEntries(queues)
+    .filter(([name]) => !names.has(name))
+    .map(([name]) =>
+      warning(
+        ["queues", name],
+        "No cluster has quota in this queue, so it is not deployed, and its jobs wait.",
+        "Give a cluster quota in it, or remove it.",
+      ),
+    );
+}
+
+/** What the hub's queues must meet. Paths start at the map that holds `queues`. */
+export function checkPools(settings: SharedSettings, spokes: Readonly<Record<string, Capacity>>): Problem[] {
+  const pools = poolsOf(settings, spokes);
+  return [...pools.flatMap(checkPool), ...checkIdleQueues(settings, pools)];
+}

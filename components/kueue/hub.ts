@@ -1,0 +1,49 @@
+import type * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { parseArgs, Scope } from "../common";
+import { hubArgs, type KueueAddonHubArgs } from "./args";
+import { checkHub } from "./check";
+import { type DirectDispatch, dispatchDirectly } from "./direct";
+import { hubQueues } from "./manifests";
+import { dispatchThroughOcm, type OcmDispatch } from "./ocm/dispatch";
+import { type ByName, type CustomResource, createNamespaces, createQueues, PART, type Queues } from "./queues";
+import { poolsOf } from "./quotas";
+
+export const HUB_TYPE = "flotilla:index:KueueAddonHub";
+
+/** The cluster on which users submit jobs. Each of its queues dispatches to the spokes that have quota in it. */
+export class KueueAddonHub extends pulumi.ComponentResource implements Queues {
+  /** The tenant namespaces that it has made. They outlive it. */
+  readonly namespaces: ByName<k8s.core.v1.Namespace>;
+  /** In `direct` mode. */
+  readonly direct?: DirectDispatch;
+  /** In `ocm` mode. */
+  readonly ocm?: OcmDispatch;
+  /** By queue: the check that dispatches its jobs. */
+  readonly admissionChecks: ByName<CustomResource>;
+  readonly resourceFlavors: Queues["resourceFlavors"];
+  readonly clusterQueues: Queues["clusterQueues"];
+  readonly localQueues: Queues["localQueues"];
+
+  constructor(name: string, args: KueueAddonHubArgs, opts?: pulumi.ComponentResourceOptions) {
+    const settings = parseArgs(name, hubArgs, args, checkHub);
+    super(HUB_TYPE, name, {}, opts);
+    const scope = new Scope(name, PART, settings);
+    const pools = poolsOf(settings, settings.spokes);
+
+    this.namespaces = createNamespaces(scope, this, settings, pools);
+    if (settings.mode === "ocm") {
+      this.ocm = dispatchThroughOcm(scope, this, settings, pools);
+      this.admissionChecks = this.ocm.admissionChecks;
+    } else {
+      this.direct = dispatchDirectly(scope, this, settings, pools);
+      this.admissionChecks = this.direct.admissionChecks;
+    }
+    const manifests = hubQueues(pools, settings.stopPolicy);
+    const queues = createQueues(scope, this, manifests, this.namespaces, this.admissionChecks);
+    this.resourceFlavors = queues.resourceFlavors;
+    this.clusterQueues = queues.clusterQueues;
+    this.localQueues = queues.localQueues;
+    this.registerOutputs({});
+  }
+}

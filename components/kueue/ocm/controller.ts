@@ -1,0 +1,129 @@
+/** The add-on's controller, installed on the hub directly. */
+import * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import {
+  deployment,
+  type EnvVar,
+  fieldEnv,
+  grant,
+  type Pod,
+  type PolicyRule,
+  RESTRICTED_CONTAINER,
+  RESTRICTED_POD,
+  rule,
+  type Scope,
+} from "../../common";
+import type { OcmSettings } from "../args";
+import { KUEUE_GROUP } from "../frameworks";
+import { CLUSTER_GROUP } from "./manifests";
+
+const NAME = "kueue-addon-controller";
+const ACCOUNT = "kueue-addon-controller-sa";
+const ROLE = "open-cluster-management:kueue-addon:controller";
+
+const READ = ["get", "list", "watch"];
+const WRITE = ["create", "delete", "patch", "update"];
+
+const CLUSTER_RULES = [
+  // Each spoke's token is in the namespace of its name, and the controller watches them all at once.
+  rule("", ["configmaps", "secrets"], READ),
+  rule("", ["events"], ["create", "patch", "update"]),
+  rule(CLUSTER_GROUP, ["managedclusters", "placementdecisions", "placements"], READ),
+  rule("multicluster.x-k8s.io", ["clusterprofiles"], READ),
+  rule("rbac.open-cluster-management.io", ["clusterpermissions"], [...READ, ...WRITE]),
+  rule("authentication.open-cluster-management.io", ["managedserviceaccounts"], [...READ, ...WRITE]),
+  rule(KUEUE_GROUP, ["admissionchecks", "multikueueclusters", "multikueueconfigs"], [...READ, ...WRITE]),
+  rule(KUEUE_GROUP, ["admissionchecks/status"], ["patch", "update"]),
+];
+
+const LEADER_RULES = [
+  rule("coordination.k8s.io", ["leases"], [...READ, "create", "patch", "update"]),
+  // It finds its own pod, to attach events to.
+  rule("", ["pods"], READ),
+];
+
+const KUBECONFIG_RULES = [rule("", ["secrets"], WRITE)];
+
+function environment(kueueNamespace: string, { clusterProxy }: OcmSettings): EnvVar[] {
+  return [
+    { name: "KUEUE_NAMESPACE", value: kueueNamespace },
+    fieldEnv("POD_NAME", "metadata.name"),
+    fieldEnv("POD_NAMESPACE", "metadata.namespace"),
+    fieldEnv("SERVICE_ACCOUNT_NAME", "spec.serviceAccountName"),
+    ...(clusterProxy ? [{ name: "CLUSTER_PROXY_URL", value: clusterProxy.url }] : []),
+    ...(clusterProxy?.impersonation ? [{ name: "CLUSTER_PROXY_IMPERSONATION_ENABLED", value: "true" }] : []),
+  ];
+}
+
+function controllerPod(scope: Scope, kueueNamespace: string, ocm: OcmSettings): Pod {
+  const health = { httpGet: { path: "/healthz", port: 8443, scheme: "HTTPS" }, timeoutSeconds: 5 };
+  return {
+    serviceAccountName: ACCOUNT,
+    securityContext: { ...RESTRICTED_POD, runAsUser: 10001 },
+    containers: [
+      {
+        name: NAME,
+        ...scope.image("kueueAddon"),
+        args: ["/kueue-addon-controller", "hub"],
+        env: environment(kueueNamespace, ocm),
+        resources: { requests: { cpu: "10m", memory: "64Mi" } },
+        securityContext: RESTRICTED_CONTAINER,
+        readinessProbe: health,
+        livenessProbe: { ...health, initialDelaySeconds: 30 },
+        // It writes its self-signed serving certificate there.
+        volumeMounts: [{ name: "tmp", mountPath: "/tmp" }],
+      },
+    ],
+    volumes: [{ name: "tmp", emptyDir: {} }],
+  };
+}
+
+/** The Deployment depends on all its rights, so whatever needs it to lift a finalizer need depend on it alone. */
+export function createController(
+  scope: Scope,
+  parent: pulumi.Resource,
+  kueueNamespace: string,
+  ocm: OcmSettings,
+): k8s.apps.v1.Deployment {
+  const account = { name: ACCOUNT, namespace: ocm.namespace };
+  const serviceAccount = new k8s.core.v1.ServiceAccount(
+    scope.id("controller-service-account"),
+    { metadata: scope.metadata(account) },
+    { parent },
+  );
+  const clusterRole = new k8s.rbac.v1.ClusterRole(
+    scope.id("controller-cluster-role"),
+    { metadata: scope.metadata({ name: ROLE }), rules: CLUSTER_RULES },
+    { parent },
+  );
+  const clusterBinding = new k8s.rbac.v1.ClusterRoleBinding(
+    scope.id("controller-cluster-role-binding"),
+    { metadata: scope.metadata({ name: ROLE }), ...grant("ClusterRole", ROLE, account) },
+    { parent, dependsOn: [serviceAccount, clusterRole] },
+  );
+  const allowIn = (namespace: string, purpose: string, rules: PolicyRule[]): pulumi.Resource => {
+    const metadata = scope.metadata({ name: `${NAME}-${purpose}`, namespace });
+    const role = new k8s.rbac.v1.Role(scope.id(`controller-${purpose}-role`), { metadata, rules }, { parent });
+    return new k8s.rbac.v1.RoleBinding(
+      scope.id(`controller-${purpose}-role-binding`),
+      { metadata, ...grant("Role", metadata.name, account) },
+      { parent, dependsOn: [serviceAccount, role] },
+    );
+  };
+  const dependsOn = [
+    clusterBinding,
+    allowIn(ocm.namespace, "leader", LEADER_RULES),
+    allowIn(kueueNamespace, "kubeconfigs", KUBECONFIG_RULES),
+  ];
+  const workload = {
+    name: NAME,
+    namespace: ocm.namespace,
+    selector: { app: NAME },
+    pod: controllerPod(scope, kueueNamespace, ocm),
+    options: [ocm.controller],
+  };
+  return new k8s.apps.v1.Deployment(scope.id("controller"), deployment(scope, workload, { replicas: 1 }), {
+    parent,
+    dependsOn,
+  });
+}
