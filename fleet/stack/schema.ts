@@ -139,8 +139,11 @@ export const stackSchema = z.strictObject({
   ...kueue.stackShape,
 });
 
-/** The keys of a cluster that turn a component on, and that `false` turns off. */
-export const COMPONENT_KEYS = ["devicePlugin", "kilo", "kueue", "nodeAgent", "novaScheduler"] as const;
+/**
+ * The keys of a cluster that turn a component on, and for which `false` is the same as no key.
+ * `nodeAgent` keeps its `false`, because without the key a node's description turns it on.
+ */
+export const COMPONENT_KEYS = ["devicePlugin", "kilo", "kueue", "novaScheduler"] as const;
 
 export type ClusterSettings = z.output<typeof clusterSchema>;
 export type StackSettings = z.output<typeof stackSchema>;

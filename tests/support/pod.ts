@@ -328,6 +328,7 @@ export class Pod {
 
   private filesOf(image, folder) {
     const hosts = { localhost: "127.0.0.1", [this.hostname]: this.sources.fields["status.podIP"] };
+    for (const { ip, hostnames } of this.spec.hostAliases ?? []) for (const name of hostnames) hosts[name] = ip;
     const lines = Object.entries({ ...hosts, ...this.options.hosts }).map(([name, address]) => `${address} ${name}\n`);
     return Object.entries({ "/etc/hosts": lines.join(""), ...image.files }).map(([to, text], index) => {
       const from = join(folder, `file-${index}`);

@@ -1,2 +1,41 @@
-export const clusterShape = {};
-export const nodeShape = {};
+import { z } from "zod";
+import {
+  description,
+  externalRedisShape,
+  redisHost,
+  settingsShape,
+  XMPP_DOMAIN_DOC,
+  xmppDomain,
+} from "../../../components/node-agent/args";
+
+const entry = (what: string) =>
+  z.string().min(1).optional().describe(`The entry of \`flotilla:secrets\` that holds ${what}`);
+
+export const nodeAgentSettings = z.strictObject({
+  ...settingsShape,
+  externalXmpp: z
+    .strictObject({
+      domain: xmppDomain.describe(XMPP_DOMAIN_DOC),
+      nodePasswordFrom: entry("the password of every node agent's account. By default one is generated."),
+      clusterPasswordFrom: entry("the password of the cluster agent's account. By default one is generated."),
+    })
+    .optional()
+    .describe("Your own XMPP server, in place of ejabberd."),
+  externalRedis: z
+    .strictObject({
+      host: redisHost.describe("Its host name or address."),
+      ...externalRedisShape,
+      passwordFrom: entry("the default user's password, if it has one."),
+    })
+    .optional()
+    .describe("Your own Redis."),
+});
+
+export const clusterShape = {
+  nodeAgent: z
+    .union([nodeAgentSettings, z.literal(false)])
+    .optional()
+    .describe("The MLSysOps agents and their servers. A node's `description` turns them on too, and `false` off."),
+};
+
+export const nodeShape = { description: description.optional() };

@@ -1,0 +1,113 @@
+/** Workload options that the API server would accept, but with which no pod would be admitted or work. */
+import { error, mergeOptions, type Path, type Problem, uniqueBy, valueAt, type WorkloadOptions } from "../common";
+import { LEVELS, type Level, podSecurityOf, type Settings } from "./args";
+import { AGENT_KEYS, NAMESPACE } from "./names";
+
+const EXTERNAL_XMPP = "Remove it. For your own server, set externalXmpp.";
+const EXTERNAL_REDIS = "Remove it. For your own server, set externalRedis.";
+
+/** Variables that a user's value would break, each with the fix. */
+const RESERVED_ENV: ReadonlyMap<string, string> = new Map([
+  ["NODE_NAME", "Remove it."],
+  ["CONFIG_PATH", "Remove it, and set config."],
+  ["DESCRIPTION_PATH", "Remove it, and give each node a description."],
+  ["CLUSTER_NAME", "Remove it, and set clusterName."],
+  ["LOG_LEVEL", "Remove it, and set logLevel."],
+  ["EJABBERD_DOMAIN", EXTERNAL_XMPP],
+  ["NODE_PASSWORD", EXTERNAL_XMPP],
+  ["REDIS_HOST", EXTERNAL_REDIS],
+  ["REDIS_PORT", EXTERNAL_REDIS],
+  ["REDIS_DB_NUMBER", EXTERNAL_REDIS],
+  ["REDIS_PASSWORD", EXTERNAL_REDIS],
+  ["MLSYSOPS_NAMESPACE", "Remove it: the cluster agent crashes on any value."],
+  ["TELEMETRY_ENDPOINT", "Remove it: the agents overwrite it."],
+]);
+
+const BASELINE_CAPABILITIES =
+  "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID SYS_CHROOT".split(
+    " ",
+  );
+const BASELINE_SELINUX_TYPES = ["", "container_t", "container_init_t", "container_kvm_t", "container_engine_t"];
+
+type Security = NonNullable<WorkloadOptions["securityContext"]>;
+
+/** An option, and the strictest Pod Security level that admits it. */
+interface Demand {
+  readonly path: Path;
+  readonly level: Level;
+}
+
+function demandsOf(key: string, security: Security = {}): Demand[] {
+  const { add = [], drop = ["ALL"] } = security.capabilities ?? {};
+  const { user, role, type = "" } = security.seLinuxOptions ?? {};
+  const rules: [keyof Security, Level, boolean | undefined][] = [
+    ["privileged", "privileged", security.privileged],
+    ["capabilities", "privileged", add.some((name) => !BASELINE_CAPABILITIES.includes(name))],
+    ["seccompProfile", "privileged", security.seccompProfile?.type === "Unconfined"],
+    ["appArmorProfile", "privileged", security.appArmorProfile?.type === "Unconfined"],
+    ["seLinuxOptions", "privileged", Boolean(user || role) || !BASELINE_SELINUX_TYPES.includes(type)],
+    ["capabilities", "baseline", add.some((name) => name !== "NET_BIND_SERVICE") || !drop.includes("ALL")],
+    ["allowPrivilegeEscalation", "baseline", security.allowPrivilegeEscalation],
+    ["runAsNonRoot", "baseline", security.runAsNonRoot === false],
+    ["runAsUser", "baseline", security.runAsUser === 0],
+  ];
+  return rules.filter(([, , applies]) => applies).map(([field, level]) => ({ path: [key, field], level }));
+}
+
+/** The places that a workload's options come from, the least specific first. */
+function levelsOf(workload: string): Path[] {
+  return [["workloadDefaults"], [], [workload]];
+}
+
+function checkPodSecurity(settings: Settings, workload: string): Problem[] {
+  const places = levelsOf(workload);
+  const options = mergeOptions(...places.map((place) => valueAt(settings, place) as WorkloadOptions | undefined));
+  const locate = (path: Path): Path =>
+    places.map((place) => [...place, ...path]).findLast((each) => valueAt(settings, each) !== undefined) ?? path;
+  const demands: Demand[] = [
+    ...(options.volumes?.some(({ hostPath }) => hostPath) ? [{ path: ["volumes"], level: "privileged" } as const] : []),
+    ...demandsOf("securityContext", options.securityContext),
+    ...demandsOf("podSecurityContext", options.podSecurityContext),
+  ];
+  const enforced = podSecurityOf(settings);
+  const problems = demands
+    .filter(({ level }) => LEVELS.indexOf(level) > LEVELS.indexOf(enforced))
+    .map(({ path, level }) =>
+      error(
+        locate(path),
+        `The namespace ${NAMESPACE} enforces the Pod Security level "${enforced}", which refuses a pod with this.`,
+        `Remove it, or set the agents' podSecurity to "${level}".`,
+      ),
+    );
+  const { runAsUser, runAsNonRoot = true } = { ...options.podSecurityContext, ...options.securityContext };
+  if (problems.length > 0 || runAsUser !== 0 || !runAsNonRoot) return problems;
+  const path = locate([
+    options.securityContext?.runAsUser === 0 ? "securityContext" : "podSecurityContext",
+    "runAsUser",
+  ]);
+  return [
+    error(path, "The pod has runAsNonRoot, so the kubelet would not start it as root.", "Add runAsNonRoot: false."),
+  ];
+}
+
+function checkEnv(settings: Settings, place: Path): Problem[] {
+  const env = (valueAt(settings, [...place, "env"]) ?? []) as NonNullable<WorkloadOptions["env"]>;
+  return env.flatMap(({ name }, index) => {
+    const fix = RESERVED_ENV.get(name);
+    return fix ? [error([...place, "env", index], `The agents cannot be given ${name} this way.`, fix)] : [];
+  });
+}
+
+export function checkOptions(settings: Settings): Problem[] {
+  const workloads = [
+    ...AGENT_KEYS,
+    ...(settings.externalXmpp ? [] : ["ejabberd"]),
+    ...(settings.externalRedis ? [] : ["redis"]),
+  ];
+  const problems = [
+    ...AGENT_KEYS.flatMap(levelsOf).flatMap((place) => checkEnv(settings, place)),
+    ...workloads.flatMap((workload) => checkPodSecurity(settings, workload)),
+  ];
+  // One problem a place: the first, whose fix also covers the later ones.
+  return uniqueBy(problems.toReversed(), ({ path }) => JSON.stringify(path)).reverse();
+}

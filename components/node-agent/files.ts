@@ -1,0 +1,59 @@
+/** The contents of the ConfigMaps. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Parsed, sortedEntries } from "../common";
+import { clusterNameOf, type Settings } from "./args";
+import { agentConfig, fullConfig } from "./config";
+import { type NodeDescription, nodeDescription } from "./description";
+import type { AgentKey } from "./names";
+import { agentYaml, type Pasted, readPasted } from "./pasted";
+
+export type Files = Record<string, string>;
+
+export interface AgentFiles {
+  readonly config: Files;
+  readonly descriptions: Files;
+  readonly policies: Files;
+}
+
+export const SCRIPTS_FOLDER = "/opt/flotilla";
+
+function readScripts(...names: string[]): Files {
+  return Object.fromEntries(names.map((name) => [name, readFileSync(join(__dirname, "scripts", name), "utf8")]));
+}
+
+export const AGENT_SCRIPTS = readScripts("probe.py", "start.py", "wait.py");
+export const XMPP_SCRIPTS = readScripts("certificate.py", "ejabberd.sh");
+
+export const NODE_WRAPPER = "MLSysOpsNode";
+
+export function readDescription(source: Pasted): Parsed<NodeDescription> {
+  return readPasted(nodeDescription, source, NODE_WRAPPER);
+}
+
+export function nodeNames({ descriptions }: Settings): string[] {
+  return sortedEntries(descriptions).map(([name]) => name);
+}
+
+function nodeDescriptions(settings: Settings): Files {
+  const files = sortedEntries(settings.descriptions).map(([name, source]) => {
+    const content = { ...readDescription(source).value, name, cluster_id: clusterNameOf(settings) };
+    return [`${name}.yaml`, agentYaml({ [NODE_WRAPPER]: content })];
+  });
+  return Object.fromEntries(files);
+}
+
+function clusterDescription(settings: Settings): Files {
+  const name = clusterNameOf(settings);
+  return { [`${name}.yaml`]: agentYaml({ MLSysOpsCluster: { name, cluster_id: name, nodes: nodeNames(settings) } }) };
+}
+
+export function agentFiles(key: AgentKey, settings: Settings): AgentFiles {
+  const { config, policies } = settings[key];
+  const facts = { telemetry: settings.telemetry, clusterName: clusterNameOf(settings) };
+  return {
+    config: { "config.yaml": agentYaml(fullConfig(key, readPasted(agentConfig, config).value, facts)) },
+    descriptions: key === "agent" ? nodeDescriptions(settings) : clusterDescription(settings),
+    policies: Object.fromEntries(sortedEntries(policies).map(([name, text]) => [`policy-${name}.py`, text])),
+  };
+}

@@ -1,0 +1,288 @@
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import {
+  daemonSet,
+  deployment,
+  generatePassword,
+  grant,
+  mapValues,
+  type PolicyRule,
+  parseArgs,
+  RETAINED,
+  rollOnChange,
+  rollOnGeneration,
+  rollOnSecretChange,
+  Scope,
+  statefulSet,
+  WAIT_UNTIL_ESTABLISHED,
+} from "../common";
+import { agentWorkload } from "./agents";
+import {
+  clusterNameOf,
+  DEFAULT_STORAGE,
+  type Level,
+  type NodeAgentStackArgs,
+  nodeAgentStackSchema,
+  podSecurityOf,
+  type Settings,
+} from "./args";
+import { checkNodeAgentStack } from "./check";
+import { CRD_SPECS } from "./crds";
+import { AGENT_SCRIPTS, agentFiles, type Files } from "./files";
+import {
+  AGENTS,
+  type AgentKey,
+  API_GROUP,
+  APP_NAMESPACE,
+  CLUSTER_PASSWORD_KEY,
+  COLLECTOR_ACCOUNT,
+  NAMESPACE,
+  NODE_PASSWORD_KEY,
+  REDIS,
+  REDIS_PASSWORD_KEY,
+  REDIS_PORT,
+  SCRIPTS,
+  XMPP,
+  XMPP_PORT,
+} from "./names";
+import { networkPolicies } from "./network";
+import { APP_RULES, CLUSTER_RULES, TELEMETRY_RULES } from "./rbac";
+import { ejabberdWorkload, REDIS_AUTH_FILE, redisWorkload, serviceHost, serviceSpec, xmppFiles } from "./servers";
+
+/** What a pod waits for, and the annotations that roll it when that changes. */
+interface Needs {
+  readonly resources: readonly pulumi.Resource[];
+  readonly annotations?: Record<string, pulumi.Input<string>>;
+}
+
+function together(...needs: readonly Needs[]): Required<Needs> {
+  return {
+    resources: needs.flatMap(({ resources }) => resources),
+    annotations: Object.assign({}, ...needs.map(({ annotations }) => annotations)),
+  };
+}
+
+/** MLSysOps agents on a cluster's described nodes, with the cluster agent and the servers that they need. */
+export class NodeAgentStack extends pulumi.ComponentResource {
+  readonly namespace: k8s.core.v1.Namespace;
+  readonly appNamespace: k8s.core.v1.Namespace;
+  readonly crds: readonly k8s.apiextensions.v1.CustomResourceDefinition[];
+  /** Absent with `externalXmpp`. */
+  readonly ejabberd: k8s.apps.v1.StatefulSet | undefined;
+  /** Absent with `externalRedis`. */
+  readonly redis: k8s.apps.v1.Deployment | undefined;
+  readonly clusterAgent: k8s.apps.v1.Deployment;
+  readonly daemonSet: k8s.apps.v1.DaemonSet;
+  /** The cluster agent's XMPP user, and `cluster_id` in descriptions. */
+  readonly clusterName: string;
+  readonly xmppDomain: pulumi.Input<string>;
+  readonly redisHost: pulumi.Input<string>;
+
+  private readonly settings: Settings;
+  private readonly scope: Scope;
+
+  constructor(name: string, args: NodeAgentStackArgs, opts?: pulumi.ComponentResourceOptions) {
+    const settings = parseArgs(name, nodeAgentStackSchema, args, checkNodeAgentStack);
+    super("flotilla:index:NodeAgentStack", name, {}, opts);
+    this.settings = settings;
+    this.scope = new Scope(name, "mlsysops", settings);
+    this.clusterName = clusterNameOf(settings);
+    this.xmppDomain = settings.externalXmpp?.domain ?? serviceHost(XMPP, settings);
+    this.redisHost = settings.externalRedis?.host ?? serviceHost(REDIS, settings);
+
+    this.namespace = this.createNamespace("namespace", NAMESPACE, podSecurityOf(settings));
+    this.appNamespace = this.createNamespace("app-namespace", APP_NAMESPACE, settings.appPodSecurity);
+    this.crds = this.createCrds();
+    const fences = this.createNetworkPolicies();
+    const salt = this.password("salt", "salt", 1);
+    const xmppLogin = this.createXmppSecret(salt);
+    const redisLogin = this.createRedisSecret(salt);
+    this.ejabberd = settings.externalXmpp ? undefined : this.createEjabberd(together(fences, xmppLogin));
+    this.redis = settings.externalRedis ? undefined : this.createRedis(together(fences, redisLogin));
+    const scripts = this.createFiles("scripts", SCRIPTS, AGENT_SCRIPTS);
+    const forAgents = together(fences, xmppLogin, redisLogin, scripts, this.createServices());
+    this.clusterAgent = this.createClusterAgent(together(forAgents, this.createPermissions()));
+    this.daemonSet = this.createNodeAgents(together(forAgents, { resources: [this.clusterAgent] }));
+    this.registerOutputs({});
+  }
+
+  private metadata(name: string, namespace = NAMESPACE): k8s.types.input.meta.v1.ObjectMeta {
+    return this.scope.metadata({ name, namespace });
+  }
+
+  private after(...resources: readonly pulumi.Resource[]): pulumi.CustomResourceOptions {
+    return { parent: this, dependsOn: [this.namespace, ...resources] };
+  }
+
+  private createNamespace(child: string, name: string, level: Level): k8s.core.v1.Namespace {
+    const metadata = this.scope.metadata({ name, labels: { "pod-security.kubernetes.io/enforce": level } });
+    return new k8s.core.v1.Namespace(this.scope.id(child), { metadata }, { parent: this, ...RETAINED });
+  }
+
+  private createCrds(): k8s.apiextensions.v1.CustomResourceDefinition[] {
+    return Object.entries(CRD_SPECS).map(([plural, spec]) => {
+      const metadata = this.scope.metadata({ name: `${plural}.${API_GROUP}`, annotations: WAIT_UNTIL_ESTABLISHED });
+      const opts = { parent: this, ...RETAINED };
+      return new k8s.apiextensions.v1.CustomResourceDefinition(
+        this.scope.id(`crd-${plural}`),
+        { metadata, spec },
+        opts,
+      );
+    });
+  }
+
+  private createNetworkPolicies(): Needs {
+    const policies = mapValues(networkPolicies(this.settings), (spec, name) => {
+      const id = this.scope.id(`${name.replace("mlsysops-", "")}-network-policy`);
+      return new k8s.networking.v1.NetworkPolicy(id, { metadata: this.metadata(name), spec }, this.after());
+    });
+    return { resources: Object.values(policies) };
+  }
+
+  private createFiles(child: string, name: string, data: Files): Needs {
+    const map = new k8s.core.v1.ConfigMap(this.scope.id(child), { metadata: this.metadata(name), data }, this.after());
+    return { resources: [map], annotations: rollOnChange(child, data) };
+  }
+
+  private password(child: string, credential: string, generation: number, account?: string): pulumi.Output<string> {
+    const keepers = account === undefined ? undefined : { account };
+    return generatePassword(this.scope.id(child), { credential, generation, keepers }, { parent: this }).result;
+  }
+
+  /**
+   * Pods roll on the values, and not on the generation alone. A rotation that is killed and then taken back makes
+   * new passwords under the old generation, and a server that did not restart would refuse them.
+   */
+  private createSecret(
+    credential: "xmpp" | "redis",
+    name: string,
+    values: Record<string, pulumi.Input<string>>,
+    salt: pulumi.Output<string>,
+  ): Needs {
+    const args = { metadata: this.metadata(name), stringData: values };
+    return {
+      resources: [new k8s.core.v1.Secret(this.scope.id(`${credential}-secret`), args, this.after())],
+      annotations: {
+        ...rollOnGeneration(credential, this.settings.rotate[credential]),
+        ...rollOnSecretChange(`${credential}-secret`, values, salt),
+      },
+    };
+  }
+
+  private createXmppSecret(salt: pulumi.Output<string>): Needs {
+    const { externalXmpp, rotate } = this.settings;
+    const generated = (account: string) => this.password(`xmpp-${account}-password`, "xmpp", rotate.xmpp, account);
+    const values = {
+      [NODE_PASSWORD_KEY]: externalXmpp?.nodePassword ?? generated("node"),
+      [CLUSTER_PASSWORD_KEY]: externalXmpp?.clusterPassword ?? generated("cluster"),
+    };
+    return this.createSecret("xmpp", XMPP, values, salt);
+  }
+
+  private createRedisSecret(salt: pulumi.Output<string>): Needs {
+    const { externalRedis, rotate } = this.settings;
+    if (externalRedis) {
+      const { password } = externalRedis;
+      if (password === undefined) return { resources: [] };
+      return this.createSecret("redis", REDIS, { [REDIS_PASSWORD_KEY]: password }, salt);
+    }
+    const password = this.password("redis-password", "redis", rotate.redis);
+    const values = { [REDIS_PASSWORD_KEY]: password, [REDIS_AUTH_FILE]: pulumi.interpolate`requirepass ${password}\n` };
+    return this.createSecret("redis", REDIS, values, salt);
+  }
+
+  private createVolume(): Needs {
+    const { storage = DEFAULT_STORAGE } = this.settings.ejabberd ?? {};
+    if (storage === false) return { resources: [] };
+    const spec = {
+      accessModes: ["ReadWriteOnce"],
+      storageClassName: storage.className,
+      resources: { requests: { storage: storage.size } },
+    };
+    const args = { metadata: this.metadata(XMPP), spec };
+    const opts = { ...this.after(), ...RETAINED };
+    return { resources: [new k8s.core.v1.PersistentVolumeClaim(this.scope.id("xmpp-volume"), args, opts)] };
+  }
+
+  private createEjabberd(needs: Needs): k8s.apps.v1.StatefulSet {
+    const files = this.createFiles("xmpp-config", XMPP, xmppFiles(this.settings));
+    const { resources, annotations } = together(needs, files, this.createVolume());
+    // Under the default policy, a pod that never became ready is not replaced by the update that would mend it.
+    const rest = { replicas: 1, serviceName: XMPP, podManagementPolicy: "Parallel" };
+    const args = statefulSet(this.scope, ejabberdWorkload(this.scope, this.settings, annotations), rest);
+    return new k8s.apps.v1.StatefulSet(this.scope.id("xmpp"), args, this.after(...resources));
+  }
+
+  private createRedis({ resources, annotations }: Needs): k8s.apps.v1.Deployment {
+    const workload = redisWorkload(this.scope, this.settings, annotations);
+    const args = deployment(this.scope, workload, { replicas: 1, strategy: { type: "Recreate" } });
+    return new k8s.apps.v1.Deployment(this.scope.id("redis"), args, this.after(...resources));
+  }
+
+  /** The agents also wait for the servers themselves, since an unchanged Service waits for nothing. */
+  private createServices(): Needs {
+    const servers = [
+      { server: this.ejabberd, child: "xmpp-service", name: XMPP, spec: serviceSpec(XMPP, "xmpp-client", XMPP_PORT) },
+      { server: this.redis, child: "redis-service", name: REDIS, spec: serviceSpec(REDIS, "redis", REDIS_PORT) },
+    ];
+    const resources = servers.flatMap(({ server, child, name, spec }) => {
+      if (!server) return [];
+      const args = { metadata: this.metadata(name), spec };
+      return [server, new k8s.core.v1.Service(this.scope.id(child), args, this.after(server))];
+    });
+    return { resources };
+  }
+
+  private createPermissions(): Needs {
+    const { scope } = this;
+    const name = AGENTS.clusterAgent.workload;
+    const account = { name, namespace: NAMESPACE };
+    const grantIn = (namespace: string, child: string, rules: PolicyRule[]): pulumi.Resource[] => {
+      const metadata = this.metadata(name, namespace);
+      const role = new k8s.rbac.v1.Role(scope.id(`${child}-role`), { metadata, rules }, this.after(this.appNamespace));
+      const binding = { metadata, ...grant("Role", name, account) };
+      return [role, new k8s.rbac.v1.RoleBinding(scope.id(`${child}-role-binding`), binding, this.after(role))];
+    };
+    const metadata = scope.metadata({ name });
+    const role = new k8s.rbac.v1.ClusterRole(
+      scope.id("cluster-role"),
+      { metadata, rules: CLUSTER_RULES },
+      this.after(),
+    );
+    const binding = { metadata, ...grant("ClusterRole", name, account) };
+    const resources = [
+      new k8s.core.v1.ServiceAccount(scope.id("account"), { metadata: this.metadata(name) }, this.after()),
+      new k8s.rbac.v1.ClusterRoleBinding(scope.id("cluster-role-binding"), binding, this.after(role)),
+      ...grantIn(APP_NAMESPACE, "app", APP_RULES),
+    ];
+    if (this.settings.telemetry) {
+      const collectors = { metadata: this.metadata(COLLECTOR_ACCOUNT), automountServiceAccountToken: false };
+      resources.push(
+        new k8s.core.v1.ServiceAccount(scope.id("collector-account"), collectors, this.after()),
+        ...grantIn(NAMESPACE, "telemetry", TELEMETRY_RULES),
+      );
+    }
+    return { resources };
+  }
+
+  private createAgentFiles(key: AgentKey): Needs[] {
+    const { layer, configMaps } = AGENTS[key];
+    const files = agentFiles(key, this.settings);
+    const parts = ["config", "descriptions", "policies"] as const;
+    return parts.map((part) => this.createFiles(`${layer}-${part}`, configMaps[part], files[part]));
+  }
+
+  private createClusterAgent(needs: Needs): k8s.apps.v1.Deployment {
+    const { resources, annotations } = together(needs, ...this.createAgentFiles("clusterAgent"));
+    const workload = agentWorkload("clusterAgent", this.scope, this.settings, annotations);
+    // Two at once would both act on every application.
+    const args = deployment(this.scope, workload, { replicas: 1, strategy: { type: "Recreate" } });
+    return new k8s.apps.v1.Deployment(this.scope.id("cluster-agent"), args, this.after(...resources, ...this.crds));
+  }
+
+  private createNodeAgents(needs: Needs): k8s.apps.v1.DaemonSet {
+    const { resources, annotations } = together(needs, ...this.createAgentFiles("agent"));
+    const args = daemonSet(this.scope, agentWorkload("agent", this.scope, this.settings, annotations));
+    return new k8s.apps.v1.DaemonSet(this.scope.id("node-agent"), args, this.after(...resources));
+  }
+}

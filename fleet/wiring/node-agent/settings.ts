@@ -1,0 +1,57 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { type Path, placeholder, sortedEntries } from "../../../components/common";
+import type { Settings } from "../../../components/node-agent/args";
+import { type Cluster, clusterPath } from "../../stack/stack";
+import { nodeAgentSettings } from "./schema";
+
+export type Entry = z.output<typeof nodeAgentSettings>;
+
+const DEFAULTS = nodeAgentSettings.parse({});
+
+export function descriptionsOf({ nodes }: Cluster): Settings["descriptions"] {
+  return Object.fromEntries(
+    sortedEntries(nodes).flatMap(([name, { description }]) => (description === undefined ? [] : [[name, description]])),
+  );
+}
+
+/** The cluster's `nodeAgent`, if the component is on. */
+export function entryOf(cluster: Cluster): Entry | undefined {
+  if (cluster.nodeAgent === false || cluster.retire) return undefined;
+  return cluster.nodeAgent ?? (Object.keys(descriptionsOf(cluster)).length > 0 ? DEFAULTS : undefined);
+}
+
+/** The component's arguments. Checks need no secret, and get a placeholder for each. */
+export function settingsOf(
+  cluster: Cluster,
+  { externalXmpp: xmpp, externalRedis: redis, ...entry }: Entry,
+  secret: (name: string) => pulumi.Input<string> = placeholder,
+): Settings {
+  const { id: clusterId, images, workloadDefaults, readiness, rotate } = cluster;
+  const supplied = (name: string | undefined) => (name === undefined ? undefined : secret(name));
+  return {
+    ...entry,
+    ...{ clusterId, images, workloadDefaults, readiness, logWarnings: false },
+    descriptions: descriptionsOf(cluster),
+    externalXmpp: xmpp && {
+      domain: xmpp.domain,
+      nodePassword: supplied(xmpp.nodePasswordFrom),
+      clusterPassword: supplied(xmpp.clusterPasswordFrom),
+    },
+    externalRedis: redis && {
+      host: redis.host,
+      port: redis.port,
+      database: redis.database,
+      password: supplied(redis.passwordFrom),
+    },
+    rotate: { xmpp: rotate.xmpp ?? 1, redis: rotate.redis ?? 1 },
+  };
+}
+
+/** Where one of the component's arguments stands in the stack. */
+export function stackPath(cluster: Cluster, path: Path = []): Path {
+  const [key, node, ...rest] = path;
+  if (key === "rotate" || key === "workloadDefaults") return clusterPath(cluster, ...path);
+  if (key !== "descriptions") return clusterPath(cluster, "nodeAgent", ...path);
+  return clusterPath(cluster, "nodes", ...(node === undefined ? [] : [node, "description", ...rest]));
+}
