@@ -64,7 +64,9 @@ const helmRelease = z.strictObject({
 
 export const devicePluginSettings = z.strictObject({
   namespace: dnsLabel.optional().describe("`nvidia-device-plugin` by default, or `kube-system` with `staticManifest`."),
-  createNamespace: flag.describe("False leaves the namespace to you. `default` and `kube-*` are never created."),
+  createNamespace: flag.describe(
+    "False, the default with `existingConfigMap`, leaves the namespace to you. `default` and `kube-*` are never created.",
+  ),
   helmRelease: helmRelease.optional().describe("Uses the names and selectors of this release of upstream's chart."),
   staticManifest: flag.describe("Uses the name, selector and placement of upstream's static manifest."),
 

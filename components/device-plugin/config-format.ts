@@ -14,9 +14,8 @@ const DURATION = refusal(
   "This is not a duration above zero.",
   "Write it with a unit, as 60s or 1h30m, or as infinite.",
 );
-export const duration = z
-  .string(DURATION)
-  .regex(/^(infinite|(?=.*[1-9])(\d{1,6}(\.\d+)?(ns|us|µs|ms|s|m|h))+)$/, DURATION);
+const UNITS = ["h", "m", "s", "ms", "[uµ]s", "ns"].map((unit) => `(\\d{1,6}(\\.\\d+)?${unit})?`).join("");
+export const duration = z.string(DURATION).regex(new RegExp(`^(infinite|(?=.*[1-9])${UNITS})$`), DURATION);
 
 const flag = z.boolean().optional();
 

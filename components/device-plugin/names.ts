@@ -34,8 +34,9 @@ export function isBuiltIn(namespace: string): boolean {
   return namespace === "default" || namespace.startsWith("kube-");
 }
 
+/** A user's ConfigMap is there first, and so is its namespace. */
 export function createsNamespace(settings: Settings): boolean {
-  return settings.createNamespace !== false && !isBuiltIn(namespaceOf(settings));
+  return (settings.createNamespace ?? settings.existingConfigMap === undefined) && !isBuiltIn(namespaceOf(settings));
 }
 
 export function objectName(settings: Settings, suffix: "role" | "role-binding" | "configs"): string {

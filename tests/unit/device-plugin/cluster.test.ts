@@ -47,6 +47,7 @@ describe("device plugin: requirements", () => {
   it("needs Node Feature Discovery only where it is used", () => {
     assert.deepEqual(kinds({}), ["NodeFeature"]);
     assert.deepEqual(kinds(selected), []);
+    assert.deepEqual(kinds({ ...selected, existingConfigMap: "mine" }), ["Namespace", "ConfigMap"]);
     assert.deepEqual(kinds({ ...selected, gfd: {} }), ["NodeFeature"]);
     assert.deepEqual(kinds({ nodeSelector: { "feature.node.kubernetes.io/pci-10de.present": true } }), [
       "NodeFeature?",

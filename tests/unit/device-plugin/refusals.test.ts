@@ -41,6 +41,11 @@ const BAD_CONFIGS = {
   "a bare number as a duration": [{ flags: { gfd: { sleepInterval: 60 } } }, "flags.gfd.sleepInterval", /60s/],
   "a duration in days": [{ flags: { gfd: { sleepInterval: "1d" } } }, "flags.gfd.sleepInterval", /60s/],
   "a duration of zero": [{ flags: { gfd: { sleepInterval: "0s" } } }, "flags.gfd.sleepInterval", /above zero/],
+  "a duration that overflows": [
+    { flags: { gfd: { sleepInterval: "999999h".repeat(3) } } },
+    "flags.gfd.sleepInterval",
+    /60s/,
+  ],
   oneshot: [{ flags: { gfd: { oneshot: true } } }, "flags.gfd.oneshot", /restarted for ever/],
   "an output file that nothing reads": [
     { flags: { useNodeFeatureAPI: false, gfd: { outputFile: "/tmp/gfd" } } },
