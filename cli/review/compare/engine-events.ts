@@ -69,7 +69,7 @@ export class EngineEvents {
     const { urn, message, severity } = diagnosticEvent;
     const subject = urn && !urn.includes(`::${STACK}::`) ? `${nameOf(urn)}: ` : "";
     const text = `${subject}${stripVTControlCharacters(message).trim()}`;
-    if (severity === "error") this.errors.push(text);
+    if (severity === "error" && text !== "preview failed") this.errors.push(text);
     if (severity === "warning") this.warnings.push(text);
   }
 

@@ -11,15 +11,20 @@ function previewArgs(stack: string, refresh: boolean): string[] {
   return ["preview", `--stack=${stack}`, "--json", "--non-interactive", "--color=never", ...refreshing];
 }
 
-function previewEnv(): NodeJS.ProcessEnv {
+function previewEnv(refresh: boolean): NodeJS.ProcessEnv {
   const { PULUMI_OPTION_SHOW_SECRETS: _, ...ambient } = process.env;
-  // One event a line, so that a large fleet's preview is never in memory whole.
-  return { ...ambient, PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true" };
+  return {
+    ...ambient,
+    // One event a line, so that a large fleet's preview is never in memory whole.
+    PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true",
+    // A field edited by hand has a new owner. The first such conflict would end the dry run, and hide all other drift.
+    ...(refresh && { PULUMI_K8S_ENABLE_PATCH_FORCE: "true" }),
+  };
 }
 
 /** Compares the program with what is deployed, by the `pulumi` on PATH. A failure is a comparison with errors. */
 export async function compareLive(stack: string, refresh: boolean): Promise<Comparison> {
-  const pulumi = spawn("pulumi", previewArgs(stack, refresh), { env: previewEnv(), stdio: ["ignore", "pipe", "pipe"] });
+  const pulumi = spawn("pulumi", previewArgs(stack, refresh), { env: previewEnv(refresh), stdio: ["ignore", "pipe", "pipe"] });
   try {
     await once(pulumi, "spawn");
   } catch (cause) {

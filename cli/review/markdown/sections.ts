@@ -41,7 +41,8 @@ function driftSection({ drift }: Report): Section {
   ).map(([{ object }, clusters]) => `${code(object)} is **missing** on ${shortList(clusters)}`);
   return {
     title: "Drift",
-    lead: "Changed in the clusters since Pulumi last saw them. `pulumi up --refresh` undoes this, as the rest of the report shows.",
+    lead: "Somebody changed these in the clusters. The rest of the report includes undoing that, which takes " +
+      "`PULUMI_K8S_ENABLE_PATCH_FORCE=true pulumi up --refresh`.",
     items: [...missing, ...fieldDiffs(drift)],
     spaced: true,
   };
