@@ -1,38 +1,37 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Cluster, Stack } from "./stack/stack";
 
-/** What a rotation or a re-run replaces or deletes by design. */
-function isDisposable({ type, props }: pulumi.ResourceTransformationArgs): boolean {
+/** Nova's Secret for one generation of an account, and the add-on's groups of spokes with equal quotas. */
+const COMES_AND_GOES = /^[^/]+\/(nova-scheduler\/account-\w+-\d+|kueue\/(template|group-placement)\/.+)$/;
+
+/** What one cluster holds for another. The capture is the other's id. */
+const FOR_ANOTHER = /^[^/]+\/(?:kilo\/peer-|kueue\/kubeconfig\/)(.+)$/;
+
+/** What a rotation, a re-run or an ordinary change of a setting replaces or deletes by design. */
+function isDisposable({ type, name, props, opts }: pulumi.ResourceTransformationArgs): boolean {
   return (
     type === "random:index/randomPassword:RandomPassword" ||
     type === "kubernetes:batch/v1:Job" ||
-    (type === "kubernetes:core/v1:Secret" && props.type === "kubernetes.io/service-account-token")
+    (type === "kubernetes:core/v1:Secret" && props.type === "kubernetes.io/service-account-token") ||
+    opts.replaceOnChanges !== undefined ||
+    COMES_AND_GOES.test(name)
   );
 }
 
-/** The kinds of which the hub has one for each spoke, under a logical name that ends in the spoke's id. */
-const PER_SPOKE = /:(Peer|MultiKueueCluster|Secret|AddOnDeploymentConfig|ManagedClusterAddOn|ManagedClusterPatch)$/;
-
-/** The longest id wins, so that `peer-gpu-east` is not taken for the peer of `east`. */
-function clusterAtEndOf(name: string, clusters: ReadonlyMap<string, Cluster>): Cluster | undefined {
-  const suffixes = Array.from(name.matchAll(/[-/]/g), ({ index }) => name.slice(index + 1));
-  return suffixes.map((id) => clusters.get(id)).find(Boolean);
-}
-
 /**
- * Sets Pulumi's `protect` on each resource, as its cluster asks. What the hub holds for a spoke follows that spoke,
- * so that one site can leave a fleet whose other clusters stay protected.
+ * Sets Pulumi's `protect` on each resource, as its cluster asks. What links two clusters is protected only while both
+ * are, so that one site can leave a fleet whose other clusters stay protected.
  */
 export function protection(stack: Stack): pulumi.ResourceTransformation[] {
   const isProtected = (cluster: Cluster): boolean => cluster.protect ?? stack.protect;
   if (!stack.clusters.some(isProtected)) return [];
-  const clusters = new Map(stack.clusters.map((cluster) => [cluster.id, cluster]));
+  const wanted = new Map<string | undefined, boolean>(stack.clusters.map((each) => [each.id, isProtected(each)]));
   const protect: pulumi.ResourceTransformation = (resource) => {
-    const { type, name, props, opts } = resource;
-    const home = name.includes("/") ? clusters.get(name.slice(0, name.indexOf("/"))) : undefined;
-    if (!home) return undefined;
-    const spoke = home.role === "hub" && PER_SPOKE.test(type) ? clusterAtEndOf(name, clusters) : undefined;
-    return { props, opts: { ...opts, protect: isProtected(spoke ?? home) && !isDisposable(resource) } };
+    const { name, props, opts } = resource;
+    const own = wanted.get(/^([^/]+)\//.exec(name)?.[1]);
+    if (own === undefined) return undefined;
+    const other = wanted.get(FOR_ANOTHER.exec(name)?.[1]) ?? true;
+    return { props, opts: { ...opts, protect: own && other && !isDisposable(resource) } };
   };
   return [protect];
 }

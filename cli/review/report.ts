@@ -1,9 +1,11 @@
 import { compareText } from "../../components/common";
 import { type Comparison, type Step, subjectOf } from "./compare/comparison";
+import { deliveredSteps } from "./compare/delivered";
 import { type AccessChange, findAccessChanges } from "./findings/access";
 import { type Change, findChanges } from "./findings/changes";
 import { type ClusterChange, findClusters } from "./findings/clusters";
 import { type Drift, findDrift } from "./findings/drift";
+import { findMeshChanges, type MeshFindings } from "./findings/links";
 import { findMoves, type Move } from "./findings/moves";
 import { Places } from "./findings/places";
 import { findQuotas, type QuotaChange } from "./findings/quotas";
@@ -13,7 +15,7 @@ import { verdictOf } from "./verdict";
 
 const REPORT_VERSION = 1;
 
-export interface Findings extends Pick<Comparison, "stack" | "base" | "errors" | "warnings"> {
+export interface Findings extends MeshFindings, Pick<Comparison, "stack" | "base" | "errors" | "warnings"> {
   readonly mode: "offline" | "live";
   readonly clusters: readonly ClusterChange[];
   readonly changes: readonly Change[];
@@ -39,7 +41,7 @@ function sorted(steps: readonly Step[]): Step[] {
 export function buildReport(comparison: Comparison): Report {
   const { stack, base, errors, warnings } = comparison;
   const places = new Places(comparison);
-  const steps = sorted(comparison.steps);
+  const steps = sorted([...comparison.steps, ...deliveredSteps(comparison)]);
   const findings: Findings = {
     stack,
     mode: base === undefined ? "live" : "offline",
@@ -51,6 +53,7 @@ export function buildReport(comparison: Comparison): Report {
     restarts: findRestarts(steps, places),
     moves: findMoves(steps, places),
     rotations: findRotations(steps, places),
+    ...findMeshChanges(comparison, places),
     quotas: findQuotas(steps, places),
     access: findAccessChanges(steps, places),
     drift: findDrift(sorted(comparison.drift), places),

@@ -75,7 +75,16 @@ export async function record(
     const { retainOnDelete, protect, replaceOnChanges, ignoreChanges, deleteBeforeReplace } =
       opts as pulumi.CustomResourceOptions;
     const dependsOn = [opts.dependsOn ?? []].flat().flatMap((other) => names.get(other) ?? []);
-    const options = { dependsOn, retainOnDelete, protect, replaceOnChanges, ignoreChanges, deleteBeforeReplace };
+    const { aliases } = opts;
+    const options = {
+      dependsOn,
+      retainOnDelete,
+      protect,
+      replaceOnChanges,
+      ignoreChanges,
+      deleteBeforeReplace,
+      aliases,
+    };
     const entry: PlainObject = { type, name, parent: names.get(opts.parent) };
     copyInto(entry, "inputs", props, pending);
     copyInto(entry, "options", options, pending);

@@ -25,6 +25,7 @@ export interface RecordedResource {
     readonly replaceOnChanges?: readonly string[];
     readonly ignoreChanges?: readonly string[];
     readonly deleteBeforeReplace?: boolean;
+    readonly aliases?: readonly { readonly type?: string; readonly name?: string }[];
   };
 }
 

@@ -24,7 +24,10 @@ function previewEnv(refresh: boolean): NodeJS.ProcessEnv {
 
 /** Compares the program with what is deployed, by the `pulumi` on PATH. A failure is a comparison with errors. */
 export async function compareLive(stack: string, refresh: boolean): Promise<Comparison> {
-  const pulumi = spawn("pulumi", previewArgs(stack, refresh), { env: previewEnv(refresh), stdio: ["ignore", "pipe", "pipe"] });
+  const pulumi = spawn("pulumi", previewArgs(stack, refresh), {
+    env: previewEnv(refresh),
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   try {
     await once(pulumi, "spawn");
   } catch (cause) {

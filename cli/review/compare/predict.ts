@@ -3,16 +3,38 @@ import type { Step } from "./comparison";
 import { diffFields } from "./fields";
 import { replacingFields, touched } from "./immutable";
 
-/** By what makes a resource the same one to the engine: its name, its type and its ancestors' types. */
-function byIdentity({ resources }: Recording): Map<string, RecordedResource> {
-  const ancestry = new Map<string | undefined, string>();
-  return new Map(
-    resources.map((resource) => {
-      const types = `${ancestry.get(resource.parent) ?? ""}$${resource.type}`;
-      ancestry.set(resource.name, types);
-      return [`${types}::${resource.name}`, resource];
-    }),
+/** What makes a resource the same one to the engine: its own and its ancestors' types, and its name. */
+interface Identity {
+  readonly types: string;
+  readonly name: string;
+}
+
+function keyOf({ types, name }: Identity): string {
+  return `${types}::${name}`;
+}
+
+/** A child inherits its parent's aliases, also in that part of its name which is the parent's. */
+function identitiesOf(resource: RecordedResource, ancestries: readonly Identity[]): Identity[] {
+  const { parent = "", options } = resource;
+  return ancestries.flatMap((ancestry) =>
+    [{}, ...(options.aliases ?? [])].map(({ type = resource.type, name = resource.name }) => ({
+      types: `${ancestry.types}$${type}`,
+      name: name.startsWith(parent) ? `${ancestry.name}${name.slice(parent.length)}` : name,
+    })),
   );
+}
+
+/** Each resource with its own key, then those of its aliases. */
+function keyed({ resources }: Recording): [RecordedResource, string[]][] {
+  const known = new Map<string | undefined, Identity[]>();
+  return resources.map((resource) => {
+    const identities = identitiesOf(
+      resource,
+      known.get(resource.parent) ?? [{ types: "", name: resource.parent ?? "" }],
+    );
+    known.set(resource.name, identities);
+    return [resource, identities.map(keyOf)];
+  });
 }
 
 function stepTo(after: RecordedResource, before: RecordedResource | undefined): Step {
@@ -25,10 +47,12 @@ function stepTo(after: RecordedResource, before: RecordedResource | undefined): 
 
 /** What the engine would do to a stack that holds exactly `before`. */
 export function predictSteps(before: Recording, after: Recording): Step[] {
-  const [old, fresh] = [byIdentity(before), byIdentity(after)];
-  const gone = [...old].filter(([identity]) => !fresh.has(identity));
-  return [
-    ...Array.from(fresh, ([identity, resource]) => stepTo(resource, old.get(identity))),
-    ...gone.map(([, resource]): Step => ({ op: "delete", before: resource, fields: [] })),
-  ];
+  const unclaimed = new Map(keyed(before).map(([resource, [key]]) => [key, resource]));
+  const steps = keyed(after).map(([resource, keys]) => {
+    const key = keys.find((each) => unclaimed.has(each));
+    const old = unclaimed.get(key);
+    unclaimed.delete(key);
+    return stepTo(resource, old);
+  });
+  return [...steps, ...Array.from(unclaimed.values(), (old): Step => ({ op: "delete", before: old, fields: [] }))];
 }

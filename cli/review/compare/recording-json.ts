@@ -25,6 +25,7 @@ const recordingSchema = z.object({
         replaceOnChanges: paths,
         ignoreChanges: paths,
         deleteBeforeReplace: flag,
+        aliases: z.array(z.object({ type: z.string().optional(), name: z.string().optional() })).optional(),
       }),
     }),
   ),

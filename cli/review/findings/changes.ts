@@ -1,5 +1,6 @@
 import { describeObject, isObject, isPatch, type RecordedResource } from "../../../fleet/recording/recording";
 import { isPassword, type Step, subjectOf } from "../compare/comparison";
+import { isDelivered } from "../compare/delivered";
 import type { FieldChange } from "../compare/fields";
 import { refusedFields, replacingFields } from "../compare/immutable";
 import type { Places } from "./places";
@@ -13,9 +14,8 @@ export interface Change {
   readonly kind: string;
   /** The kind with the namespace and name, as `DaemonSet kube-system/kilo`. */
   readonly object: string;
-  /** Pulumi's type token and logical name. */
-  readonly type: string;
-  readonly resource: string;
+  /** Pulumi's logical name. An object that OCM delivers to a spoke has none. */
+  readonly resource?: string;
   readonly fields: readonly FieldChange[];
   /** The fields that force a replacement, or that the cluster refuses to change. */
   readonly immutableFields?: readonly string[];
@@ -29,6 +29,7 @@ const DELETION_NOTES: Readonly<Record<string, string>> = {
   CustomResourceDefinition: "with every object of its kind",
   LocalQueue: "jobs that name it are no longer admitted",
   Namespace: "with everything in it",
+  NodePatch: "the node stays, without the labels and annotations that Flotilla set",
   PersistentVolumeClaim: "with its data",
   RandomPassword: "its value cannot be recovered",
 };
@@ -38,14 +39,16 @@ export function isReported(resource: RecordedResource): boolean {
   return isObject(resource) || isPassword(resource);
 }
 
-export function describeResource(resource: RecordedResource): string {
-  return isObject(resource)
-    ? describeObject(resource.inputs)
-    : `RandomPassword ${resource.name.replace(/^[^/]*\//, "")}`;
+/** A patch goes by Pulumi's name for it, such as `NodePatch`, because the node itself is neither made nor deleted. */
+function kindOf(resource: RecordedResource): string {
+  return isObject(resource) ? `${resource.inputs.kind}${isPatch(resource) ? "Patch" : ""}` : "RandomPassword";
 }
 
-function kindOf(resource: RecordedResource): string {
-  return isObject(resource) ? resource.inputs.kind : "RandomPassword";
+export function describeResource(resource: RecordedResource): string {
+  const kind = kindOf(resource);
+  return isObject(resource)
+    ? describeObject({ ...resource.inputs, kind })
+    : `${kind} ${resource.name.replace(/^[^/]*\//, "")}`;
 }
 
 /** Pulumi reads `protect` from the state. It lets a replacement through in the run that lifts it, but no deletion. */
@@ -63,8 +66,9 @@ function noteOn({ op, before, after }: Step, isMadeAgain: (resource: RecordedRes
   const renamed = after !== undefined && describeResource(after) !== describeResource(before);
   if (before.options.retainOnDelete) return renamed ? "the old one stays in the cluster" : undefined;
   if (op === "replace") return isObject(before) && !renamed ? "deleted before it is made again" : undefined;
+  if (isDelivered(before)) return ["by OCM", DELETION_NOTES[kindOf(before)]].filter(Boolean).join("; ");
   if (isMadeAgain(before)) return "also created under another logical name, and this deletion comes last";
-  return isPatch(before) ? "only the fields that Flotilla set; the object stays" : DELETION_NOTES[kindOf(before)];
+  return DELETION_NOTES[kindOf(before)];
 }
 
 /** One change for each step that does something to an object or a generated password. */
@@ -84,8 +88,7 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
       cluster: places.of(subject).name,
       kind: kindOf(subject),
       object: describeResource(subject),
-      type: subject.type,
-      resource: subject.name,
+      resource: isDelivered(subject) ? undefined : subject.name,
       fields: step.fields,
       immutableFields: immutableFields.length > 0 ? immutableFields : undefined,
       blocked: isProtected(step) ? "protected" : refused ? "immutable" : undefined,

@@ -28,6 +28,7 @@ function reasonFor(path: Path): string {
   if (key === "annotations" && entry.startsWith(GENERATION_PREFIX)) {
     return `${entry.slice(GENERATION_PREFIX.length)} rotation`;
   }
+  if (key === "annotations") return entry;
   return key === "containers" || key === "initContainers" ? field : key;
 }
 

@@ -6,6 +6,7 @@ import { clustersSection } from "./cluster-table";
 import { byClusters, namesByKind } from "./deletions";
 import { fieldDiffs } from "./field-diffs";
 import type { Section } from "./layout";
+import { meshSection } from "./mesh";
 import { acrossClusters, code, codeList, fenced, row, shortList, tableHead } from "./text";
 
 const LINES_PER_MESSAGE = 80;
@@ -41,7 +42,8 @@ function driftSection({ drift }: Report): Section {
   ).map(([{ object }, clusters]) => `${code(object)} is **missing** on ${shortList(clusters)}`);
   return {
     title: "Drift",
-    lead: "Somebody changed these in the clusters. The rest of the report includes undoing that, which takes " +
+    lead:
+      "Somebody changed these in the clusters. The rest of the report includes undoing that, which takes " +
       "`PULUMI_K8S_ENABLE_PATCH_FORCE=true pulumi up --refresh`.",
     items: [...missing, ...fieldDiffs(drift)],
     spaced: true,
@@ -136,6 +138,7 @@ export function detailSections(report: Report): Section[] {
     movesSection(report),
     rotationsSection(report),
     clustersSection(report),
+    meshSection(report),
     quotasSection(report),
     accessSection(report),
     { title: "Warnings", items: messages(report.warnings), spaced: true },
