@@ -1,3 +1,11 @@
 #!/usr/bin/env node
-require("tsx/cjs");
-require("../cli/main.ts");
+const { existsSync } = require("node:fs");
+const { join } = require("node:path");
+
+// The package holds no sources. A clone does, and never runs a dist/ that may be older than they are.
+if (existsSync(join(__dirname, "..", "cli", "main.ts"))) {
+  require("tsx/cjs");
+  require("../cli/main.ts");
+} else {
+  require("../dist/bin/flotilla.js");
+}

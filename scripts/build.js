@@ -1,0 +1,42 @@
+// Compiles the package into dist/. Only an installed package runs that: a clone always runs its sources.
+const { spawnSync } = require("node:child_process");
+const { cpSync, mkdirSync, realpathSync, rmSync, writeFileSync } = require("node:fs");
+const { dirname, join } = require("node:path");
+
+const root = join(__dirname, "..");
+const dist = join(root, "dist");
+
+/** npm runs `prepare` to pack and to install from git, but also whenever a clone installs its own dependencies. */
+function onlyInstallsDependencies() {
+  const { npm_command: command, npm_config_local_prefix: project } = process.env;
+  return ["ci", "install"].includes(command) && project !== undefined && realpathSync(project) === root;
+}
+
+function compile() {
+  const tsc = [require.resolve("typescript/bin/tsc"), "--project", join(root, "tsconfig.build.json")];
+  // Standard output is npm's, which prints the tarball's name there.
+  const { status } = spawnSync(process.execPath, tsc, { stdio: ["ignore", process.stderr, process.stderr] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/** The scripts that pods run stand beside their components. */
+function copyScripts() {
+  const filter = (path) => !/(\.ts|__pycache__|\.ruff_cache)$/.test(path);
+  cpSync(join(root, "components"), join(dist, "components"), { recursive: true, filter });
+}
+
+function write(path, text) {
+  mkdirSync(dirname(join(dist, path)), { recursive: true });
+  writeFileSync(join(dist, path), `${text}\n`);
+}
+
+if (!onlyInstallsDependencies()) {
+  rmSync(dist, { recursive: true, force: true });
+  compile();
+  copyScripts();
+  // `flotilla review` starts this file beside the folder cli/, as in a clone.
+  write("bin/flotilla.js", 'require("../cli/main.js");');
+  // A sandbox keeps its state beside the code, where the next `npm ci` would delete it under its running servers.
+  const refusal = "The sandbox runs only in a clone of Flotilla. There, run: npx flotilla sandbox up --file PATH";
+  write("sandbox/commands.js", `throw new (require("../components/common").UserError)(${JSON.stringify(refusal)});`);
+}
