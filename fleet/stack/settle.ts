@@ -31,11 +31,25 @@ export function isSwitch(path: Path): boolean {
   return path.length === 3 && path[0] === "clusters" && COMPONENT_KEYS.some((key) => key === path[2]);
 }
 
+/** Every key of a cluster that holds a component. */
+export const ALL_COMPONENT_KEYS = [...COMPONENT_KEYS, "nodeAgent"].sort();
+
 /** True for a key whose mere presence means something. */
 function isDeclaration(path: Path): boolean {
-  return (
-    isSwitch(path) || (path[0] === "clusters" && (path.length === 2 || (path.length === 4 && path[2] === "nodes")))
-  );
+  const [top, , key] = path;
+  if (top !== "clusters") return isSwitch(path);
+  if (path.length === 3) return ALL_COMPONENT_KEYS.includes(String(key));
+  return path.length === 2 || (path.length === 4 && key === "nodes");
+}
+
+/** The agents' formats are checked after the stack's schema, by schemas that never take a number for text. */
+function isAgentFormat([, , key, , inner]: Path): boolean {
+  return (key === "nodes" && inner === "description") || (key === "nodeAgent" && inner === "config");
+}
+
+/** nova.conf holds text, so what was typed there, such as `1.0` or `True`, is what nova should get. */
+function isNovaOption([, , component, key]: Path): boolean {
+  return component === "novaScheduler" && key === "conf";
 }
 
 /** A copy in which `change` has replaced each scalar and mark. A key that it gives `undefined` for is left out. */
@@ -54,9 +68,13 @@ function mapLeaves(data: PlainObject, change: (value: unknown, path: Path) => un
   return visit(data, []) as PlainObject;
 }
 
+function isHuge({ value }: Respelt): boolean {
+  return Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER;
+}
+
 function misread(path: Path, mark: Respelt): Problem {
   const { typed, value } = mark;
-  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+  if (isHuge(mark)) {
     return error(path, "YAML reads this as a number, too large to keep all its digits.", "Put it in quotes.");
   }
   const reading = typeof value === "boolean" ? value : `the ${isOctal(mark) ? "octal " : ""}number ${value}`;
@@ -88,7 +106,8 @@ function checkAsTyped(merged: PlainObject, respelt: readonly [Path, Respelt][], 
   const isUnknown = new Set(unknown.map(({ path }) => formatPath(path)));
   const isAmbiguous = ([path, mark]: [Path, Respelt]): boolean => {
     if (path.some((_, index) => isUnknown.has(formatPath(path.slice(0, index + 1))))) return false;
-    return !takesNoText.has(formatPath(path)) || (isOctal(mark) && !MODE_KEYS.includes(path.at(-1)));
+    if (isOctal(mark) && !MODE_KEYS.includes(path.at(-1))) return true;
+    return isHuge(mark) || !(takesNoText.has(formatPath(path)) || isAgentFormat(path));
   };
   return [
     ...respelt.filter(isAmbiguous).map(([path, mark]) => misread(path, mark)),
@@ -117,6 +136,7 @@ export function settle(merged: PlainObject): Settled {
       }
       return undefined;
     }
+    if (value instanceof Respelt && isNovaOption(path)) return value.typed;
     if (value instanceof Respelt) respelt.push([path, value]);
     const plain = value instanceof Respelt ? value.value : value;
     return plain === false && isSwitch(path) ? undefined : plain;

@@ -145,6 +145,19 @@ describe("unquoted values", () => {
     );
   });
 
+  it("takes what people paste from MLSysOps and from nova's values", () => {
+    const cluster = clusterOf(
+      withCluster(
+        "nodes: { n: { description: { mobile: False, hardware: { cpu: { frequency: [2.40] } } } } }",
+        "novaScheduler:",
+        '  { namespace: n, release: "2025.1", conf: { DEFAULT: { debug: True }, upgrade_levels: { compute: 6.10 } },',
+        "    database: { account: {} }, messaging: { account: {} }, placement: { authUrl: http://k, account: {} } }",
+      ),
+    );
+    assert.deepEqual(cluster.nodes.n.description, { mobile: false, hardware: { cpu: { frequency: [2.4] } } });
+    assert.deepEqual(cluster.novaScheduler.conf, { DEFAULT: { debug: "True" }, upgrade_levels: { compute: "6.10" } });
+  });
+
   it("takes an octal number for a file's mode alone", () => {
     const volumes = "workloadDefaults: { volumes: [{ name: v, secret: { secretName: s, defaultMode: 0440 } }] }";
     assert.equal(clusterOf(withCluster(volumes)).workloadDefaults.volumes[0].secret.defaultMode, 0o440);
