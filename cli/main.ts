@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { UserError } from "../components/common";
 import { addAdoptCommand } from "./commands/adopt";
 import { addCheckCommand } from "./commands/check";
+import { addExplainCommand } from "./commands/explain";
 import { addImagesCommand } from "./commands/images";
 import { addInitCommand } from "./commands/init";
 import { addRecordCommand } from "./commands/record";
@@ -21,6 +22,7 @@ const program = new Command("flotilla")
 addCheckCommand(program);
 addRenderCommand(program);
 addImagesCommand(program);
+addExplainCommand(program);
 addReviewCommand(program);
 addRecordCommand(program);
 addStatusCommand(program);

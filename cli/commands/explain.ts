@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+import { Document, isScalar, type Node } from "yaml";
+import { formatPath, suggest, UserError } from "../../components/common";
+import { loadStack } from "../../fleet/plan";
+import { explain, type Setting } from "../../fleet/stack/explain";
+import type { Origin } from "../../fleet/stack/locate";
+import { sourcesFromFile } from "../../fleet/stack/sources";
+import { type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
+
+/** Comments line up at the longest line that is no longer than this. */
+const WIDEST_ALIGNED = 64;
+/** No stack file holds this, and YAML would escape it in a value. */
+const GAP = "\0";
+
+function describeOrigin({ place = "", path: [top, profile] }: Origin): string {
+  const line = place.replace(/:\d+$/, "");
+  return top === "profiles" ? `${line} (profile ${profile})` : line;
+}
+
+function describeOrigins({ origins }: Setting): string {
+  const [winner = "default", ...overridden] = origins.map(describeOrigin);
+  return overridden.length > 0 ? `${winner}, over ${overridden.join(", ")}` : winner;
+}
+
+/** YAML that can be pasted back into a stack file, with each origin as a comment. */
+function toYaml(settings: readonly Setting[]): string {
+  const document = new Document({}, { compat: "yaml-1.1" });
+  for (const setting of settings) {
+    const node: Node = document.createNode(setting.value, { flow: true });
+    node.comment = `${GAP}${describeOrigins(setting)}`;
+    if (isScalar(node) && String(node.value).includes("\n")) node.type = "BLOCK_LITERAL";
+    document.setIn(setting.path, node);
+  }
+  const lines = document
+    .toString({ lineWidth: 0, flowCollectionPadding: false })
+    .split("\n")
+    .map((line) => line.split(` #${GAP}`));
+  const lengths = lines.map(([code = ""]) => code.length).filter((length) => length <= WIDEST_ALIGNED);
+  const width = lengths.reduce((most, length) => Math.max(most, length), 0);
+  return lines.map(([code = "", comment]) => (comment ? `${code.padEnd(width)}  # ${comment}` : code)).join("\n");
+}
+
+function toJson(settings: readonly Setting[]): string {
+  const entries = settings.map(({ path, value, origins }) => ({
+    path: formatPath(path),
+    value,
+    origins: origins.map((origin) => ({ place: origin.place, path: formatPath(origin.path) })),
+  }));
+  return `${JSON.stringify(entries, null, 2)}\n`;
+}
+
+export function addExplainCommand(program: Command): void {
+  withStackOptions(program.command("explain"))
+    .description("print a cluster's merged settings, and where each came from")
+    .argument("<cluster>", "its name in the stack")
+    .option("--json", "print a list of settings, each with its path, value and origins")
+    .action((name: string, options: StackOptions & { json?: boolean }) => {
+      const sources = sourcesFromFile(stackFileOf(options));
+      const { stack } = loadStack(sources);
+      const cluster = stack.clusters.find((each) => each.name === name);
+      if (!cluster) {
+        const names = stack.clusters.map((each) => each.name);
+        throw new UserError(`Stack ${stack.name} has no cluster "${name}".\n  ${suggest(name, names)}`);
+      }
+      process.stdout.write((options.json ? toJson : toYaml)(explain(sources, cluster)));
+    });
+}
