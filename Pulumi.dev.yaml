@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=./flotilla.schema.json
 # A hub, a GPU spoke and an edge spoke. `npm start` deploys this onto local clusters.
 config:
   flotilla:profiles:
