@@ -1,0 +1,78 @@
+/** What actionlint does not check: who gets which credentials, and that the steps' scripts do their job. */
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { folderWith, ROOT } from "../../support/offline";
+
+const folder = join(ROOT, ".github", "workflows");
+const workflows = Object.fromEntries(
+  readdirSync(folder).map((name) => [name, parse(readFileSync(join(folder, name), "utf8"))]),
+);
+const jobs = Object.entries(workflows).flatMap(([file, { jobs }]) =>
+  Object.entries(jobs).map(([id, job]) => ({ ...job, id: `${file} ${id}` })),
+);
+const actions = ["setup", "connect"].map(
+  (name) => parse(readFileSync(join(ROOT, ".github", "actions", name, "action.yml"), "utf8")).runs,
+);
+const steps = [...jobs, ...actions].flatMap((each) => each.steps ?? []);
+
+describe("the workflows", () => {
+  it("grant nothing by default, and write access to the comment job alone", () => {
+    for (const { permissions } of Object.values(workflows)) assert.deepEqual(permissions, {});
+    const writers = jobs.filter(({ permissions }) => Object.values(permissions).includes("write"));
+    assert.deepEqual(
+      writers.map(({ id }) => id),
+      ["review.yml comment"],
+    );
+  });
+
+  it("give secrets only to jobs that are idle until a variable is set, and never to a fork", () => {
+    const trusted = jobs.filter((job) => JSON.stringify(job).includes("secrets"));
+    assert.equal(trusted.length, 5);
+    for (const job of trusted) assert.match(job.if, /vars\.FLOTILLA_\w*STACKS|outputs\.live != '\[\]'/, job.id);
+    assert.match(
+      workflows["review.yml"].jobs.stacks.outputs.live,
+      /head\.repo\.full_name == github\.repository && .*vars\.FLOTILLA_PREVIEW_STACKS/,
+    );
+    for (const { on } of Object.values(workflows))
+      assert.doesNotMatch(JSON.stringify(on), /pull_request_target|workflow_run/);
+  });
+
+  it("pin each action to a commit, keep no git credentials, and put no expression in a script", () => {
+    for (const { uses = "./", run = "", with: inputs } of steps) {
+      assert.match(uses, /^\.\/|@[0-9a-f]{40}$/);
+      assert.ok(!run.includes("${{"), run);
+      if (uses.startsWith("actions/checkout")) assert.equal(inputs["persist-credentials"], false);
+    }
+  });
+
+  /** Runs a job's review step as the runner does, with a `node` that prints a report and exits with `code`. */
+  function runReview(job, code: number) {
+    const cwd = folderWith({ node: `#!/bin/sh\necho report\nexit ${code}\n`, summary: "" });
+    chmodSync(join(cwd, "node"), 0o755);
+    const { run } = job.steps.find((step) => step.run?.includes("flotilla.js review"));
+    const env = { PATH: `${cwd}:${process.env.PATH}`, STACK: "prod", GITHUB_STEP_SUMMARY: "summary" };
+    const { status } = spawnSync("bash", ["--noprofile", "--norc", "-eo", "pipefail", "-c", run], { cwd, env });
+    return [status, readFileSync(join(cwd, "summary"), "utf8")];
+  }
+
+  it("fail a review that fails, and keep its report", () => {
+    const { defaults, jobs } = workflows["review.yml"];
+    // Only a named shell gets pipefail.
+    assert.equal(defaults.run.shell, "bash");
+    for (const job of [jobs.offline, jobs.live]) assert.deepEqual(runReview(job, 1), [1, "report\n"]);
+  });
+
+  it("say nothing at night unless there is drift", () => {
+    const { drift } = workflows["drift.yml"].jobs;
+    assert.deepEqual(
+      [runReview(drift, 0), runReview(drift, 1)],
+      [
+        [0, ""],
+        [1, "report\n"],
+      ],
+    );
+  });
+});
