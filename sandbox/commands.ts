@@ -79,6 +79,7 @@ export function nextSteps(sandbox: Sandbox, option = ""): string {
     "The sandbox stays up. To use plain pulumi and kubectl on it, in this shell:",
     `  eval "$(npx flotilla sandbox env${option})"`,
     "  pulumi up",
+    "  pulumi stack output",
     `  kubectl --context ${shellWord(context)} get pods --all-namespaces -o wide`,
     "To stop it and delete its state:",
     `  npx flotilla sandbox down${option}`,

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { count, valueAt } from "../components/common";
+import { count } from "../components/common";
 import type { Plan } from "../fleet/plan";
 import { type LocalCluster, toolsFor } from "./cluster/local-cluster";
 import type { ClusterSpec } from "./cluster/spec";
@@ -26,9 +26,9 @@ export function clusterSpecsOf({ stack, requirements }: Plan): ClusterSpec[] {
     network: cluster.network,
     nodes: cluster.nodes,
     nodePools: cluster.nodePools,
-    gpus: "devicePlugin" in cluster && Boolean(cluster.devicePlugin),
+    gpus: Boolean(cluster.devicePlugin),
     requirements: requirements[cluster.name] ?? [],
-    kueueNamespace: valueAt(stack, ["kueue", "namespace"]) as string | undefined,
+    kueueNamespace: stack.kueue ? stack.kueue.namespace : undefined,
   }));
 }
 

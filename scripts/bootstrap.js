@@ -34,6 +34,8 @@ if (!dependenciesAreCurrent()) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
+// Before the hook, through which the compiler that it brings along would take a second longer to load.
+require("@pulumi/pulumi");
 require("tsx/cjs");
 const { UserError } = require("../components/common/problems.ts");
 const [script, ...args] = process.argv.slice(2);

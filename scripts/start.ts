@@ -4,6 +4,9 @@ import { describePlacement } from "../sandbox/placement";
 import { runVisibly } from "../sandbox/system/processes";
 import { PROJECT } from "../sandbox/workspace";
 
+/** Pulumi prints several lines for a step while it runs, and repeats any error at the end. One line a step is enough. */
+const UNFINISHED = /^@ |^ [ +~-]{3}\S+ \S+ (creating|updating|deleting|replacing)\b/;
+
 /** `npm start`: deploys the dev stack onto its sandbox. Until the end, Ctrl-C takes down all that it started. */
 export async function main(args: readonly string[]): Promise<number> {
   if (args.length > 0) {
@@ -12,9 +15,9 @@ export async function main(args: readonly string[]): Promise<number> {
   }
   const { sandbox, plan } = await up(join(PROJECT, "Pulumi.dev.yaml"));
 
-  console.log("\nRunning `pulumi up`, which takes about a minute.");
-  const pulumiUp = ["pulumi", "up", "--yes", "--skip-preview", "--non-interactive", "--suppress-progress"];
-  const code = await runVisibly(pulumiUp, { cwd: PROJECT, env: sandbox.workspace.env });
+  console.log("\nRunning `pulumi up`, which takes a minute or two.");
+  const pulumiUp = ["pulumi", "up", "--yes", "--skip-preview", "--non-interactive", "--suppress-outputs"];
+  const code = await runVisibly(pulumiUp, { cwd: PROJECT, env: sandbox.workspace.env, hide: UNFINISHED });
 
   if (code === 0) {
     const clusters = plan.stack.clusters.map(({ name }) => sandbox.cluster(name));

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { UserError } from "../../components/common/problems";
 
 export interface ProcessOptions {
@@ -89,9 +90,16 @@ export async function run(argv: readonly string[], options: RunOptions = {}): Pr
   return stdout;
 }
 
+export interface VisibleOptions extends ProcessOptions {
+  /** Lines of standard output to leave out. */
+  readonly hide?: RegExp;
+}
+
 /** Runs a program on our terminal, and passes Ctrl-C on so that it can end in good order. */
-export async function runVisibly(argv: readonly string[], options: ProcessOptions = {}): Promise<number> {
-  const { child } = spawnTethered(argv, ["ignore", "inherit", "inherit"], options);
+export async function runVisibly(argv: readonly string[], options: VisibleOptions = {}): Promise<number> {
+  const { hide } = options;
+  const { child } = spawnTethered(argv, ["ignore", hide ? "pipe" : "inherit", "inherit"], options);
+  if (child.stdout) createInterface(child.stdout).on("line", (line) => hide?.test(line) || console.log(line));
   let interrupted = false;
   const interrupt = (): void => {
     interrupted = true;
