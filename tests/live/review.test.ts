@@ -83,6 +83,7 @@ describe("flotilla review against the real engine", function () {
     );
     const podsBefore = await podsByWorkload();
     const { changes } = await live.up();
+    deployed = config;
     const performed = changes.filter(({ op, type }) => ACTIONS.includes(op) && /^(kubernetes|random):/.test(type));
     assert.deepEqual(stepsIn(report), performed.map(({ op, name }) => `${op} ${name}`).sort());
     await live.eventually(
@@ -94,7 +95,6 @@ describe("flotilla review against the real engine", function () {
       },
       { seconds: 60 },
     );
-    deployed = config;
   }
 
   /** Every value of every Secret that the stack made, as text and as base64, and each cluster's own credentials. */
@@ -121,12 +121,12 @@ describe("flotilla review against the real engine", function () {
     await deploy(proposal);
   });
 
-  it("predicts an image, a setting, a quota and three rotations in a protected stack, as --live does", async () => {
+  it("predicts an image, a setting, a quota and four rotations in a protected stack, as --live does", async () => {
     const proposal = await propose(
       on("east", { images: { overrides: { devicePlugin: { tag: "v0.19.3" } } } }),
       on("hub", { novaScheduler: { conf: { scheduler: { max_attempts: 7 } } } }),
       on("east", { kueue: { quotas: { batch: { cpu: { cpu: "24" } } } } }),
-      on("east", { rotate: { wireguard: 2, multikueue: 2 } }),
+      on("east", { rotate: { wireguard: 2, multikueue: 2, redis: 2 } }),
       on("hub", { rotate: { novaMessaging: 2 } }),
     );
     const { report } = proposal;
@@ -138,7 +138,7 @@ describe("flotilla review against the real engine", function () {
       report.quotas.map(({ cluster, after }) => `${cluster} ${after}`),
       ["east 24", "hub 24"],
     );
-    assert.equal(report.rotations.length, 3);
+    assert.equal(report.rotations.length, 4);
 
     const oldSecrets = await secretValues();
     const outcome = await live.flotilla(["review", "--live", "--json"], {

@@ -61,9 +61,14 @@ function immutableFieldsOf({ op, before, after, fields }: Step): string[] {
   return op === "replace" ? replacingFields(after, fields) : refusedFields(before, after, fields);
 }
 
-function noteOn({ op, before, after }: Step, isMadeAgain: (resource: RecordedResource) => boolean): string | undefined {
+function isRenamed({ before, after }: Step): boolean {
+  return before !== undefined && after !== undefined && describeResource(after) !== describeResource(before);
+}
+
+function noteOn(step: Step, isMadeAgain: (resource: RecordedResource) => boolean): string | undefined {
+  const { op, before } = step;
   if (!before || op === "update") return undefined;
-  const renamed = after !== undefined && describeResource(after) !== describeResource(before);
+  const renamed = isRenamed(step);
   if (before.options.retainOnDelete) return renamed ? "the old one stays in the cluster" : undefined;
   if (op === "replace") return isObject(before) && !renamed ? "deleted before it is made again" : undefined;
   if (isDelivered(before)) return ["by OCM", DELETION_NOTES[kindOf(before)]].filter(Boolean).join("; ");
@@ -82,7 +87,9 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
     // A replacement is named by what it destroys.
     const subject = step.before ?? subjectOf(step);
     const immutableFields = immutableFieldsOf(step);
-    const refused = step.op === "update" && immutableFields.length > 0;
+    // A retained object is not deleted first, so its replacement meets it and is refused like an update.
+    const staysInPlace = step.op === "update" || (subject.options.retainOnDelete && !isRenamed(step));
+    const refused = staysInPlace && immutableFields.length > 0;
     return {
       action: step.op === "delete" && subject.options.retainOnDelete ? "release" : (step.op as Action),
       cluster: places.of(subject).name,

@@ -11,6 +11,9 @@ const INTERRUPTIONS: Readonly<Record<string, string>> = {
   "device-plugin/plugin": "New GPU pods wait on each node in turn. Running ones keep their GPUs.",
   kilo: "Each node in turn loses its mesh routes for some seconds.",
   kueue: "The hub learns of no new spoke or token. Jobs keep running.",
+  "node-agent": "The agents take no orders until they have logged in again. Applications keep running.",
+  "node-agent/redis": "The agents lose Redis and what it held.",
+  "node-agent/xmpp": "The cluster's agents cannot reach each other.",
   "nova-scheduler": "Requests to place a VM wait whenever no replica is ready.",
 };
 

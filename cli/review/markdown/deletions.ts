@@ -5,28 +5,25 @@ import type { Report } from "../report";
 import { bytes } from "./layout";
 import { acrossClusters, code, codeList, shortList } from "./text";
 
-/** A paragraph for each set of clusters, with a list of the changes that exactly those have. */
-export function byClusters(
-  changes: readonly Change[],
-  lines: (changes: readonly Change[]) => string[],
-  list = codeList,
-): string[] {
-  const distinct = acrossClusters(changes, (change) => [
-    change.action,
-    change.object,
-    change.note,
-    change.immutableFields,
+/** Each set of clusters, with the changes that exactly those have. */
+export function byClusters(changes: readonly Change[]): [clusters: string[], changes: Change[]][] {
+  const distinct = acrossClusters(changes, ({ action, object, note, immutableFields }) => [
+    action,
+    object,
+    note,
+    immutableFields,
   ]);
-  return Array.from(groupBy(distinct, ([, clusters]) => clusters.join()).values(), (group) =>
-    [`On ${list(group[0][1])}:\n`, ...lines(group.map(([change]) => change))].join("\n"),
-  );
+  return Array.from(groupBy(distinct, ([, clusters]) => clusters.join()).values(), (group) => [
+    group[0][1],
+    group.map(([change]) => change),
+  ]);
 }
 
-/** A line for each kind, with the objects' names. */
-export function namesByKind(changes: readonly Change[], verb = ""): string[] {
+/** Each kind once, with its objects' names. */
+export function namesByKind(changes: readonly Change[]): string[] {
   return Array.from(
     groupBy(changes, ({ kind }) => kind),
-    ([kind, group]) => `- ${verb}${code(kind)}: ${codeList(group.map(({ object }) => object.slice(kind.length + 1)))}`,
+    ([kind, group]) => `${code(kind)} ${codeList(group.map(({ object }) => object.slice(kind.length + 1)))}`,
   );
 }
 
@@ -34,16 +31,26 @@ function verbOf({ action }: Change): string {
   return action === "delete" ? "**Delete** " : "**Replace** ";
 }
 
+function explain(change: Change): string {
+  const { object, immutableFields, note } = change;
+  const cause = immutableFields ? `, for its ${codeList(immutableFields)}` : "";
+  return `- ${verbOf(change)}${code(object)}${cause}${note ? `: ${note}` : ""}`;
+}
+
 function explained(changes: readonly Change[]): string[] {
-  return changes.map((change) => {
-    const { object, immutableFields, note } = change;
-    const cause = immutableFields ? `, for its ${codeList(immutableFields)}` : "";
-    return `- ${verbOf(change)}${code(object)}${cause}${note ? `: ${note}` : ""}`;
-  });
+  return byClusters(changes).flatMap(([clusters, group]) => [
+    `On ${codeList(clusters)}:`,
+    group.map(explain).join("\n"),
+  ]);
 }
 
 function named(changes: readonly Change[]): string[] {
-  return [...groupBy(changes, verbOf)].flatMap(([verb, group]) => namesByKind(group, verb));
+  return [...groupBy(changes, verbOf)].flatMap(([verb, ofVerb]) => [
+    `${verb}on:`,
+    byClusters(ofVerb)
+      .map(([clusters, group]) => `- ${codeList(clusters)}: ${namesByKind(group).join("; ")}`)
+      .join("\n"),
+  ]);
 }
 
 /** Says "everything" for a cluster that is removed, and names the rest. */
@@ -51,7 +58,7 @@ function removedWhole({ clusters }: Report, changes: readonly Change[]): string[
   const removed = new Set(clusters.filter(({ after }) => !after).map(({ name }) => name));
   const rest = changes.filter(({ cluster }) => !removed.has(cluster));
   const whole = `**Delete** everything that is not retained (${count(changes.length - rest.length, "object")})`;
-  return [...(removed.size > 0 ? [`${whole} on ${codeList([...removed])}.`] : []), ...byClusters(rest, named)];
+  return [...(removed.size > 0 ? [`${whole} on ${codeList([...removed])}.`] : []), ...named(rest)];
 }
 
 function counted(changes: readonly Change[], list: typeof codeList): string[] {
@@ -72,8 +79,8 @@ export function deletionsSection(report: Report, room: number): string[] {
   const changes = ["delete", "replace"].flatMap((wanted) => report.changes.filter(({ action }) => action === wanted));
   if (changes.length === 0) return [];
   const forms = [
-    () => byClusters(changes, explained),
-    () => byClusters(changes, named),
+    () => explained(changes),
+    () => named(changes),
     () => removedWhole(report, changes),
     () => counted(changes, codeList),
     () => counted(changes, shortList),

@@ -117,7 +117,10 @@ function accessSection({ access }: Report): Section {
 }
 
 function objectsSection(title: string, changes: readonly Change[]): Section {
-  return { title, items: byClusters(changes, namesByKind, shortList), spaced: true };
+  const items = byClusters(changes).map(([clusters, group]) =>
+    [`On ${shortList(clusters)}:\n`, ...namesByKind(group).map((line) => `- ${line}`)].join("\n"),
+  );
+  return { title, items, spaced: true };
 }
 
 /** What says that the change cannot go ahead. It stands above the deletions. */
@@ -141,7 +144,7 @@ export function detailSections(report: Report): Section[] {
     meshSection(report),
     quotasSection(report),
     accessSection(report),
-    { title: "Warnings", items: messages(report.warnings), spaced: true },
+    { title: count(report.warnings.length, "warning"), items: messages(report.warnings), spaced: true, folded: true },
     { ...objectsSection(count(created.length, "new object"), created), folded: true },
     {
       title: `Changed fields of ${count(differing.length, "object")}`,

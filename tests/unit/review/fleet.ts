@@ -31,6 +31,12 @@ export function spoke(name, index) {
   };
 }
 
+export const DESCRIPTION = {
+  continuum_layer: "edge",
+  environment: { node_type: "bare_metal", os: "ubuntu", container_runtime: ["containerd"] },
+  hardware: { cpu: { architecture: "arm64", cores: 4 }, memory: 8 },
+};
+
 export const FLEET = {
   kueue: { mode: "direct", flavors: { cpu: {} }, queues: { batch: { namespaces: ["team-a"], flavors: ["cpu"] } } },
   clusters: {
@@ -54,7 +60,7 @@ export const FLEET = {
         placement: { authUrl: "http://keystone.openstack.svc:5000/v3", account: { adminSecret: "keystone-admin" } },
       },
     },
-    east: spoke("east", 1),
+    east: changed(spoke("east", 1), { nodes: { "node-2": { description: DESCRIPTION } } }),
   },
 };
 
@@ -93,4 +99,25 @@ export function listed({ changes }, ...actions) {
   return changes
     .filter(({ action }) => actions.length === 0 || actions.includes(action))
     .map(({ action, cluster, object }) => `${action} ${cluster} ${object}`);
+}
+
+/** A recorded object, for what no component makes today. */
+export function object(kind, body, options = {}, cluster = "a") {
+  const inputs = deepMerge({ apiVersion: "v1", kind, metadata: { name: "thing" } }, body);
+  return {
+    type: `kubernetes:core/v1:${kind}`,
+    name: `${cluster}/part/thing`,
+    inputs,
+    options: { dependsOn: [], ...options },
+  };
+}
+
+export function recordingOf(...resources) {
+  const ids = new Set(resources.map(({ name }) => name.split("/")[0]));
+  return {
+    version: 1,
+    stack: "test",
+    clusters: Array.from(ids, (id) => ({ id, name: id, role: "spoke", context: id })),
+    resources,
+  };
 }

@@ -1,0 +1,162 @@
+import assert from "node:assert/strict";
+import { planOf } from "../../support/offline";
+import { changed, FLEET, listed, on, reportBetween, review, spoke } from "./fleet";
+
+const OCM = changed(FLEET, { kueue: { mode: "ocm" } }, on("west", spoke("west", 2)));
+
+describe("a review's findings", () => {
+  it("are empty when nothing changes", async () => {
+    const report = await review(FLEET);
+    assert.equal(report.verdict, "no changes");
+    assert.deepEqual([report.changes, report.links, report.diagram], [[], [], undefined]);
+  });
+
+  it("say that the hub's gateway drops every link, and a spoke's only its own", async () => {
+    const { restarts } = await review(FLEET, { images: { overrides: { kilo: { tag: "0.7.1" } } } });
+    const gateway = (cluster) => restarts.find((each) => each.cluster === cluster && each.object.endsWith("gateway"));
+    assert.deepEqual(gateway("hub").reasons, ["image"]);
+    assert.match(gateway("hub").interrupts, /Every link/);
+    assert.match(gateway("east").interrupts, /link to the hub/);
+  });
+
+  it("say what every workload's restart interrupts", async () => {
+    const { restarts } = await review(OCM, { images: { registry: "mirror.example.com" } });
+    assert.ok(restarts.length > 8);
+    assert.deepEqual(
+      restarts.filter(({ interrupts }) => !interrupts),
+      [],
+    );
+  });
+
+  it("do not take a change of replicas for a restart", async () => {
+    const report = await review(FLEET, on("hub", { novaScheduler: { replicas: 5 } }));
+    assert.deepEqual(listed(report), ["update hub Deployment openstack/nova-scheduler"]);
+    assert.deepEqual(report.restarts, []);
+  });
+
+  it("name the DaemonSet that a node's new label takes away", async () => {
+    const report = await review(FLEET, on("east", { nodes: { "node-1": { labels: { gpu: "none" } } } }));
+    const object = "DaemonSet nvidia-device-plugin/nvidia-device-plugin";
+    assert.deepEqual(report.moves, [{ cluster: "east", object, joins: [], leaves: ["node-1"] }]);
+    assert.deepEqual(listed(report), ["update east NodePatch node-1"]);
+  });
+
+  it("tell what is retained from what is deleted", async () => {
+    const report = await review(FLEET, on("east", { devicePlugin: false }));
+    assert.deepEqual(listed(report, "release"), ["release east Namespace nvidia-device-plugin"]);
+    assert.ok(listed(report, "delete").every((line) => !line.includes("Namespace")));
+  });
+
+  it("find a rotation in a gateway's move to another node", async () => {
+    const { rotations } = await review(FLEET, on("east", { kilo: { gateway: { node: "node-2" } } }));
+    assert.deepEqual(rotations, [{ cluster: "east", credential: "wireguard", source: "generated", from: 1, to: 1 }]);
+  });
+
+  it("find a supplied secret's new ciphertext, and the restart that it causes", async () => {
+    const account = { adminSecret: null, user: "nova", passwordFrom: "database" };
+    const supplied = changed(
+      FLEET,
+      { secrets: { database: "0a0a0a0a" } },
+      on("hub", { novaScheduler: { database: { account, cell0Name: null } } }),
+    );
+    const report = await review(supplied, { secrets: { database: "1b1b1b1b" } });
+    assert.deepEqual(report.rotations, [{ cluster: "hub", credential: "database", source: "supplied" }]);
+    assert.deepEqual(
+      report.restarts.map(({ reasons }) => reasons),
+      [["database-account"]],
+    );
+  });
+
+  it("do not take a new or removed credential for a rotation", async () => {
+    assert.deepEqual(
+      (await review(FLEET, on("west", spoke("west", 2)), on("hub", { novaScheduler: false }))).rotations,
+      [],
+    );
+  });
+
+  it("list links that come, go and change, and draw them", async () => {
+    const start = changed(FLEET, on("north", spoke("north", 3)));
+    const endpoint = "east.example.com:51821";
+    const report = await review(
+      start,
+      on("north", null),
+      on("west", spoke("west", 2)),
+      on("east", { kilo: { gateway: { endpoint } } }),
+    );
+    assert.deepEqual(
+      report.links.map(({ change, ends }) => `${change} ${ends.map(({ cluster }) => cluster)}`),
+      ["changed east,hub", "removed hub,north", "added hub,west"],
+    );
+    assert.equal(report.links[0].ends[0].after.endpoint, endpoint);
+    assert.match(report.diagram, /north<br>\(removed\)[\s\S]*west<br>\(added\)/);
+  });
+
+  it("give a quota on the spoke and its sum on the hub, in either mode", async () => {
+    for (const mode of ["direct", "ocm"]) {
+      const { quotas } = await review(
+        changed(OCM, { kueue: { mode } }),
+        on("east", { kueue: { quotas: { batch: { cpu: { cpu: "20" } } } } }),
+      );
+      assert.deepEqual(
+        quotas.map(({ cluster, resource, before, after }) => `${cluster} ${resource} ${before} ${after}`),
+        ["east cpu 16 20", "hub cpu 32 36"],
+      );
+    }
+  });
+
+  it("name the queues that OCM will delete on a spoke", async () => {
+    const report = await review(OCM, on("west", { kueue: false }));
+    assert.deepEqual(listed(report, "delete"), [
+      "delete west ClusterQueue batch",
+      "delete west LocalQueue team-a/batch",
+      "delete west ResourceFlavor cpu",
+    ]);
+    assert.ok(
+      report.changes
+        .filter(({ cluster }) => cluster === "west")
+        .every(({ action, resource }) => action === "release" || !resource),
+    );
+  });
+
+  it("list the permissions that a role gains", async () => {
+    const { access } = await review(FLEET, on("east", { devicePlugin: { gfd: {} } }));
+    assert.ok(access.some(({ grants }) => grants.includes("get, create, update on nodefeatures.nfd.k8s-sigs.io")));
+    assert.ok(access.every(({ cluster, revokes }) => cluster === "east" && revokes.length === 0));
+  });
+
+  it("see no object change in a rename that keeps the id, or in a new wave", async () => {
+    const report = await review(FLEET, on("east", null), on("orient", { ...FLEET.clusters.east, id: "east", wave: 2 }));
+    assert.equal(report.verdict, "no object changes, but new settings for 1 cluster");
+    assert.deepEqual(
+      report.clusters.map(({ before, after }) => [before.name, after.name]),
+      [
+        ["hub", "hub"],
+        ["east", "orient"],
+      ],
+    );
+  });
+
+  it("warn that a rename without the id deletes what it has just made", async () => {
+    const { changes } = await review(FLEET, on("east", null), on("orient", FLEET.clusters.east));
+    const gateway = changes.find(
+      ({ action, object }) => action === "delete" && object.startsWith("DaemonSet kube-system/kilo-g"),
+    );
+    assert.match(gateway.note, /also created under another logical name/);
+  });
+
+  it("follow aliases: a hub that takes its queues local updates them", async () => {
+    const local = on("hub", { kueue: FLEET.clusters.east.kueue });
+    assert.ok(
+      listed(await review(FLEET, { kueue: { mode: "local" } }, local)).includes("update hub ClusterQueue batch"),
+    );
+  });
+
+  it("take a resource under a parent of another type for a new one", async () => {
+    const { recording } = await planOf(FLEET);
+    const resources = recording.resources.map((each) =>
+      each.name === "east/kilo" ? { ...each, type: "other:index:Mesh" } : each,
+    );
+    const changes = listed(reportBetween(recording, { ...recording, resources }));
+    assert.ok(["create", "delete"].every((action) => changes.includes(`${action} east DaemonSet kube-system/kilo`)));
+  });
+});
