@@ -22,7 +22,7 @@ export interface FleetArgs {
 
 /** The stack's outputs. A secret among them is marked as one. */
 export interface FleetOutputs {
-  readonly hub: string | undefined;
+  readonly hub?: string;
   readonly clusters: Record<string, Record<string, unknown>>;
 }
 
@@ -54,7 +54,7 @@ export class Fleet extends pulumi.ComponentResource {
     );
     this.components = deployComponents(stack, this.sites);
     this.outputs = {
-      hub: stack.hub?.name,
+      ...(stack.hub && { hub: stack.hub.name }),
       clusters: Object.fromEntries(stack.clusters.map((cluster) => [cluster.name, this.outputsOf(cluster)])),
     };
     this.registerOutputs({});

@@ -1,4 +1,4 @@
-import { type Input, Output } from "@pulumi/pulumi";
+import { type Input, Output, output } from "@pulumi/pulumi";
 import { z } from "zod";
 
 /** The message of a schema rule. It becomes a problem's cause and fix. */
@@ -34,7 +34,8 @@ export function input<T>(plain: z.ZodType<T>): z.ZodType<Input<T>, Input<T>> {
   return z
     .any()
     .transform((value: unknown, context): Input<T> => {
-      if (isDeferred(value)) return value as Input<T>;
+      // Not the bare Promise, which zod would wait for.
+      if (isDeferred(value)) return output(value) as Input<T>;
       const result = plain.safeParse(value);
       if (result.success) return result.data as Input<T>;
       for (const issue of result.error.issues) context.addIssue({ ...issue });

@@ -72,10 +72,13 @@ function checkPlacement(cluster: Cluster, objects: readonly RecordedObject[]): P
   const declares = Object.keys({ ...cluster.nodes, ...cluster.nodePools }).length > 0;
   return placements(cluster, objects)
     .filter(({ workload, hosts }) => declares && hosts.length === 0 && !avoidsByName(workload))
-    .map(({ workload }) =>
+    .map(({ workload, obstacles }) =>
       warning(
         clusterPath(cluster, stackKeyOf(workload)),
-        `${describeObject(workload.inputs)} matches no declared node or pool.`,
+        [
+          `${describeObject(workload.inputs)} matches no declared node or pool.`,
+          ...obstacles.slice(0, 3).map((each) => `  ${each}`),
+        ].join("\n"),
         "Check its nodeSelector, affinity and tolerations, or declare the node or pool that it is for.",
       ),
     );

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import * as pulumi from "@pulumi/pulumi";
-import { checksum, derive, generatePassword, placeholder, rollOnSecretChange } from "../../../components/common";
+import {
+  checksum,
+  derive,
+  dnsLabel,
+  generatePassword,
+  input,
+  placeholder,
+  rollOnSecretChange,
+} from "../../../components/common";
 import { recordComponent } from "../../support/offline";
 
 const plain = (output) => new Promise((resolve) => output.apply(resolve));
@@ -40,5 +48,16 @@ describe("checksums", () => {
     );
     assert.equal(first, again);
     assert.ok(!others.includes(first));
+  });
+});
+
+describe("a value that passes through", () => {
+  it("may be an Output or a Promise, and is checked when it is plain", async () => {
+    const host = input(dnsLabel);
+    assert.deepEqual(
+      await Promise.all([pulumi.output("a"), Promise.resolve("b")].map((value) => plain(host.parse(value)))),
+      ["a", "b"],
+    );
+    assert.equal(host.safeParse("Not a label").success, false);
   });
 });

@@ -1,0 +1,138 @@
+import assert from "node:assert/strict";
+import { describeRequirement } from "../../../components/common";
+import { isObject } from "../../../fleet/recording/recording";
+import { assertRefused, planOf, problemsOf } from "../../support/offline";
+
+const nodes = { n1: { labels: { gpu: "yes" } } };
+const withPlugin = (options = {}, rest = {}) => ({
+  clusters: { a: { context: "a", nodes, devicePlugin: { nodeSelector: { gpu: "yes" }, ...options }, ...rest } },
+});
+
+describe("checks across clusters", () => {
+  for (const [what, clusters, path, pattern] of [
+    ["no cluster", {}, "clusters", /pulumi destroy/],
+    [
+      "two hubs",
+      { a: { context: "a", role: "hub" }, b: { context: "b", role: "hub" } },
+      "clusters.b.role",
+      /a is a hub too/,
+    ],
+    ["one id twice", { a: { context: "a" }, b: { context: "b", id: "a" } }, "clusters.b.id", /a has the id "a" too/],
+    [
+      "one context twice",
+      { a: { context: "x" }, b: { context: "x" } },
+      "clusters.b.context",
+      /a has the context "x" too/,
+    ],
+    [
+      "two sources of a kubeconfig",
+      { a: { context: "a", kubeconfig: { path: "p", secret: "s" } } },
+      "clusters.a.kubeconfig",
+      /one source/,
+    ],
+    [
+      "a stack without its output",
+      { a: { context: "a", kubeconfig: { stack: "s" } } },
+      "clusters.a.kubeconfig",
+      /stack with output/,
+    ],
+    [
+      "a secret that is not there",
+      { a: { context: "a", kubeconfig: { secret: "hunter2" } } },
+      "clusters.a.kubeconfig.secret",
+      /^(?!.*hunter2).*names no entry/,
+    ],
+    [
+      "a rotation of nothing",
+      { a: { context: "a", rotate: { redis: 2 } } },
+      "clusters.a.rotate.redis",
+      /generates no redis/,
+    ],
+    [
+      "a range with host bits",
+      { a: { context: "a", network: { podCidr: "10.1.2.3/16" } } },
+      "clusters.a.network.podCidr",
+      /Write it as 10\.1\.0\.0\/16/,
+    ],
+  ]) {
+    it(`refuse ${what}`, () => assertRefused({ clusters }, path, pattern));
+  }
+
+  it("allow one context name in two kubeconfigs", async () => {
+    const clusters = {
+      a: { context: "default", kubeconfig: { path: "a" } },
+      b: { context: "default", kubeconfig: { path: "b" } },
+    };
+    assert.deepEqual(await problemsOf({ clusters }), []);
+  });
+});
+
+describe("checks of merged pods", () => {
+  const path = "clusters.a.devicePlugin";
+
+  it("refuse a request from one level above a limit from another", () =>
+    assertRefused(
+      withPlugin(
+        { resources: { limits: { memory: "1G" } } },
+        { workloadDefaults: { resources: { requests: { memory: "1Gi" } } } },
+      ),
+      path,
+      /requests 1Gi of memory, above its limit of 1G/,
+    ));
+
+  it("refuse a mount without its volume", () =>
+    assertRefused(
+      withPlugin({ volumeMounts: [{ name: "certs", mountPath: "/certs" }] }),
+      path,
+      /mounts the volume "certs"/,
+    ));
+
+  it("refuse privilege without escalation", () =>
+    assertRefused(
+      withPlugin({ securityContext: { privileged: true, allowPrivilegeEscalation: false } }),
+      path,
+      /is privileged/,
+    ));
+
+  it("warn of a workload that lands nowhere, and say why", async () => {
+    const [problem, ...rest] = await problemsOf(withPlugin({ nodeSelector: { gpu: "ys" } }));
+    assert.deepEqual([problem.severity, rest], ["warning", []]);
+    assert.match(problem.cause, /matches no declared node or pool\.\s+n1 lacks the label gpu=ys/);
+  });
+});
+
+describe("requirements", () => {
+  it("include whatever the user's options refer to, unless it is optional", async () => {
+    const plan = await planOf(
+      withPlugin({
+        runtimeClassName: "nvidia",
+        env: [{ name: "A", valueFrom: { secretKeyRef: { name: "s", key: "k" } } }],
+        volumes: [
+          { name: "a", configMap: { name: "c" } },
+          { name: "b", secret: { secretName: "maybe", optional: true } },
+        ],
+      }),
+    );
+    assert.deepEqual(
+      plan.requirements.a
+        .filter(({ type }) => type === "object")
+        .map(describeRequirement)
+        .sort(),
+      [
+        "ConfigMap nvidia-device-plugin/c",
+        "Node n1",
+        "PriorityClass system-node-critical",
+        "RuntimeClass nvidia",
+        "Secret nvidia-device-plugin/s",
+      ],
+    );
+  });
+});
+
+describe("a retired cluster", () => {
+  it("keeps its provider and has no object", async () => {
+    const { resources } = (await planOf(withPlugin({}, { retire: true }))).recording;
+    assert.deepEqual(resources.filter(isObject), []);
+    assert.ok(resources.some(({ name }) => name === "a/provider"));
+  });
+});
