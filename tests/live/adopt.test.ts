@@ -11,7 +11,11 @@ const KILO = ["apps/v1", "DaemonSet", "kilo", "kube-system"];
 function stack(helmRelease?) {
   const devicePlugin = { namespace: "gpus", helmRelease, nodeSelector: { accelerator: "nvidia" } };
   const nodes = { n1: { labels: { accelerator: "nvidia" } } };
-  return { "flotilla:clusters": { site: { context: "site", nodes, devicePlugin, kilo: { distribution: "k3s", cni: "flannel" } } } };
+  return {
+    "flotilla:clusters": {
+      site: { context: "site", nodes, devicePlugin, kilo: { distribution: "k3s", cni: "flannel" } },
+    },
+  };
 }
 
 describe("taking over what Helm and kubectl installed", () => {
@@ -24,7 +28,12 @@ describe("taking over what Helm and kubectl installed", () => {
   before(async () => {
     live = await startLive(stack());
     const program = join(await installCondaPrograms(["kubernetes-helm=4.2.0"]), "helm");
-    const env = { ...live.env, HELM_CACHE_HOME: live.folder, HELM_CONFIG_HOME: live.folder, HELM_DATA_HOME: live.folder };
+    const env = {
+      ...live.env,
+      HELM_CACHE_HOME: live.folder,
+      HELM_CONFIG_HOME: live.folder,
+      HELM_DATA_HOME: live.folder,
+    };
     helm = (...args) => run([program, "--namespace", "gpus", ...args], { env });
     await helm("install", "nvdp", join(FIXTURES, "chart"), "--create-namespace");
     await live.kubectl("site", ["label", "namespace", "gpus", "team=ml"]);
@@ -48,7 +57,9 @@ describe("taking over what Helm and kubectl installed", () => {
   it("changes nothing while a selector differs or a controller manages a field", async () => {
     await live.setConfig(stack({ name: "nvdp", selectorLabelsOverride: { other: "selector" } }));
     const metadata = { name: "kilo", namespace: "kube-system", labels: { "app.kubernetes.io/managed-by": "argo" } };
-    await live.kube("site").apply({ apiVersion: "v1", kind: "ServiceAccount", metadata }, { fieldManager: "argocd-controller" });
+    await live
+      .kube("site")
+      .apply({ apiVersion: "v1", kind: "ServiceAccount", metadata }, { fieldManager: "argocd-controller" });
     const { code, output } = await adopt("--yes");
     assert.equal(code, 1);
     assert.match(output, /CANNOT BE ADOPTED\. Its spec\.selector differs/);
@@ -79,7 +90,10 @@ describe("taking over what Helm and kubectl installed", () => {
     for (const reference of [PLUGIN, KILO]) {
       const [before, { metadata, spec }] = [installed[reference[2]], await get(reference)];
       assert.deepEqual([metadata.uid, spec.selector], [before.metadata.uid, before.spec.selector]);
-      assert.doesNotMatch(JSON.stringify([metadata.labels, metadata.annotations, spec]), /leftover|old-sidecar|helm\.sh|last-applied/i);
+      assert.doesNotMatch(
+        JSON.stringify([metadata.labels, metadata.annotations, spec]),
+        /leftover|old-sidecar|helm\.sh|last-applied/i,
+      );
     }
     assert.equal((await get(["v1", "Namespace", "gpus"])).metadata.labels.team, "ml");
     assert.equal((await get(["v1", "Node", "n1"])).metadata.labels.accelerator, "nvidia");
