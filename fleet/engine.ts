@@ -5,7 +5,7 @@ import { findAccess } from "./live/access";
 import { preflight } from "./live/preflight";
 import { type Plan, plan } from "./plan";
 import { recordApart } from "./recording/record-apart";
-import type { Access } from "./site";
+import { livingClusters, NO_ACCESS } from "./retire";
 import { NAMESPACE } from "./stack/file";
 import { decode, sourcesFromEngine } from "./stack/sources";
 
@@ -24,7 +24,7 @@ function suppliedSecret(name: string): string {
 
 /** Finds each cluster's credentials and runs the preflight. Throws with every problem, before any object is registered. */
 export async function checkClusters(checked: Plan): Promise<FleetArgs> {
-  const { access, problems } = await findAccess(checked.stack.clusters, {
+  const { access, problems } = await findAccess(livingClusters(checked.stack), {
     secret: async (name) => suppliedSecret(name),
     async stackOutput({ id }, stack, output) {
       const { value, secretValue } = await new pulumi.StackReference(`${id}/kubeconfig`, {
@@ -40,7 +40,7 @@ export async function checkClusters(checked: Plan): Promise<FleetArgs> {
   return {
     stack: checked.stack,
     unreachable: answers.unreachable,
-    access: ({ name }) => access.get(name) as Access,
+    access: ({ name }) => access.get(name) ?? NO_ACCESS,
     secret: (name) => pulumi.secret(suppliedSecret(name)),
   };
 }

@@ -65,6 +65,8 @@ export class Site extends pulumi.ComponentResource {
       enableServerSideApply: true,
       enableConfigMapMutable: true,
       enableSecretMutable: true,
+      // Drops objects from the state without asking the cluster, so no other cluster may ever have it.
+      deleteUnreachable: this.cluster.retire === "dead",
       kubeClientSettings: { timeout: CLIENT_TIMEOUT_SECONDS },
     };
     return new k8s.Provider(this.name("provider"), args, { parent: this });

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { count, groupBy } from "../../components/common";
+import { livingClusters } from "../../fleet/retire";
 import { accessFor, livePlanOf } from "../live-stack";
 import { type StackOptions, withStackOptions } from "../stack-option";
 import { type ClusterStatus, type ObjectStatus, surveyCluster } from "../status/survey";
@@ -33,8 +34,9 @@ function describeCluster({ name, state, problems, objects }: ClusterStatus): str
 
 async function surveyFleet(options: StackOptions): Promise<{ stack: string; clusters: ClusterStatus[] }> {
   const plan = await livePlanOf(options);
-  const { access, problems } = await accessFor(plan.stack.clusters, options);
-  const clusters = plan.stack.clusters.map(async (cluster): Promise<ClusterStatus> => {
+  const living = livingClusters(plan.stack);
+  const { access, problems } = await accessFor(living, options);
+  const clusters = living.map(async (cluster): Promise<ClusterStatus> => {
     const found = access.get(cluster.name);
     if (found) return surveyCluster(plan, cluster, found);
     const reasons = problems.filter(({ path }) => path[1] === cluster.name).map(({ cause, fix }) => `${cause} ${fix}`);

@@ -93,9 +93,11 @@ export const clusterSchema = z.strictObject({
     ),
   wave: z.int().min(0).default(1).describe("A cluster changes only once the workloads of all lower waves are ready."),
   retire: z
-    .boolean()
+    .union([z.boolean(), z.literal("dead")])
     .default(false)
-    .describe("Takes everything off the cluster, as the step before removing its entry."),
+    .describe(
+      "The step before removing the entry. `true` takes everything off the cluster; `dead` forgets it without contacting it.",
+    ),
   apiServer: matching("https://[^\\s@]+", "an https address", "Write it as https://host:port.")
     .refine((address) => URL.canParse(address), refusal("This is not a valid URL.", "Write it as https://host:port."))
     .optional()

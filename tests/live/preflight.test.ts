@@ -87,14 +87,12 @@ describe("the preflight", () => {
 
   it("prints an entry with init that the stack accepts", async () => {
     const ClusterConfiguration = "networking: { podSubnet: '10.20.0.0/16,fd00::/48' }";
-    await live
-      .kube("a")
-      .apply({
-        apiVersion: "v1",
-        kind: "ConfigMap",
-        metadata: { name: "kubeadm-config", namespace: "kube-system" },
-        data: { ClusterConfiguration },
-      });
+    await live.kube("a").apply({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { name: "kubeadm-config", namespace: "kube-system" },
+      data: { ClusterConfiguration },
+    });
     const { code, stdout, output } = await live.flotilla(["init", "--context", "a"]);
     assert.equal(code, 0, output);
     assert.deepEqual(parse(stdout), {

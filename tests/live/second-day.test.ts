@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { type Live, startLive } from "../support/live";
 import { passwordsOf } from "../support/secrets";
 
@@ -166,17 +167,17 @@ describe("the second day", () => {
     ]);
   });
 
-  it("retires a dead site by dropping it from the state", async () => {
+  it("retires a dead site without its context, and the hub forgets its key", async () => {
     await live.stopApiServer("edge");
-    const parent = JSON.parse(live.state()).checkpoint.latest.resources.find(({ urn }) =>
-      urn.endsWith("::edge/cluster"),
-    ).urn;
-    delete clusters.edge;
-    await live.setConfig(config);
-    const dropped = await live.pulumi(["state", "delete", parent, "--target-dependents", "--yes"]);
-    assert.equal(dropped.code, 0, dropped.output);
+    Object.assign(clusters.edge, { retire: "dead", context: "long-gone" });
+    writeFileSync(live.stackFile, JSON.stringify({ config }));
     await live.up();
     assert.deepEqual(await peers("hub"), []);
+    const names = JSON.parse(live.state()).checkpoint.latest.resources.map(({ urn }) => urn.split("::").at(-1));
+    assert.deepEqual(
+      names.filter((name) => name.startsWith("edge/")),
+      ["edge/cluster", "edge/provider"],
+    );
     assert.deepEqual(
       await passwordsOf(live),
       Object.fromEntries(Object.entries(passwords).filter(([name]) => name.startsWith("hub/"))),

@@ -1,5 +1,5 @@
 /** From a stack to each cluster's Kilo settings, and to the pairs that are linked. */
-import { mapValues, type Path, valueAt } from "../../../components/common";
+import { mapValues, type Path } from "../../../components/common";
 import type { KiloSettings } from "../../../components/kilo/args";
 import type { Member } from "../../../components/kilo/routes";
 import { type Cluster, clusterPath, type Stack } from "../../stack/stack";
@@ -9,7 +9,7 @@ export interface FleetMember extends Member {
 }
 
 export function isRetired(cluster: Cluster): boolean {
-  return valueAt(cluster, ["retire"]) === true;
+  return cluster.retire !== false;
 }
 
 /** A supplied private key is left for the deployment to add. */
