@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { isPlainObject, uniqueBy, valueAt } from "./data";
+import { groupBy, isPlainObject, uniqueBy, valueAt } from "./data";
 import { problemsOfIssue } from "./issues";
 import { formatPath, formatProblem, isError, type Path, type Problem, ProblemsError, startsWith } from "./problems";
 
@@ -12,11 +12,17 @@ export interface Parsed<T> {
   readonly dropped: readonly Path[];
 }
 
-function without(data: unknown, [step, ...rest]: Path): unknown {
-  if (Array.isArray(data)) return data.map((item, index) => (index === step ? without(item, rest) : item));
-  if (!isPlainObject(data) || step === undefined) return data;
-  const { [step]: child, ...others } = data;
-  return rest.length === 0 || child === undefined ? others : { ...others, [step]: without(child, rest) };
+/** A copy without the keys at `paths`. */
+function without(data: unknown, paths: readonly Path[]): unknown {
+  const byStep = groupBy(paths, ([step]) => String(step));
+  const below = (item: unknown, step: string | number): unknown => {
+    const rests = byStep.get(String(step))?.map((path) => path.slice(1));
+    return rests ? without(item, rests) : item;
+  };
+  if (Array.isArray(data)) return data.map(below);
+  if (!isPlainObject(data)) return data;
+  const kept = Object.entries(data).filter(([key]) => !byStep.get(key)?.some((path) => path.length === 1));
+  return Object.fromEntries(kept.map(([key, item]) => [key, below(item, key)]));
 }
 
 /** The nearest key at or above `path` that can be left out. A list goes whole, so that no index shifts. */
@@ -28,6 +34,17 @@ function removable(data: unknown, path: Path): Path {
 /** True if the problem may be a mere consequence of leaving those parts out. */
 export function followsFrom(dropped: readonly Path[], { path }: Problem): boolean {
   return dropped.some((gone) => startsWith(path, gone) || startsWith(gone, path));
+}
+
+/** The problems that do not follow from `dropped`. One slip can be copied to a thousand clusters, hence the index. */
+function unrelatedTo(dropped: readonly Path[], problems: readonly Problem[]): Problem[] {
+  const branchOf = (path: Path): string => formatPath(path.slice(0, 2));
+  const shallow = dropped.filter((path) => path.length < 2);
+  const byBranch = groupBy(dropped, branchOf);
+  return problems.filter((problem) => {
+    const near = problem.path.length < 2 ? dropped : [...shallow, ...(byBranch.get(branchOf(problem.path)) ?? [])];
+    return !followsFrom(near, problem);
+  });
 }
 
 /** zod also measures a list that stands where text is wanted, but a value of the wrong type has just that one fault. */
@@ -46,12 +63,12 @@ export function parse<T>(schema: z.ZodType<T>, data: unknown, reported: readonly
     const result = schema.safeParse(rest, { reportInput: true });
     if (result.success) return { value: result.data, problems, dropped };
     const found = worthTelling(result.error.issues).flatMap((issue) => problemsOfIssue(schema, rest, issue));
-    const fresh = found.filter((problem) => !followsFrom(dropped, problem));
+    const fresh = unrelatedTo(dropped, found);
     problems.push(...uniqueBy(fresh, ({ path, cause }) => `${formatPath(path)} ${cause}`));
     const paths = found.map(({ path }) => removable(rest, path));
     if (paths.some((path) => path.length === 0)) return { value: undefined, problems, dropped };
     dropped.push(...paths);
-    rest = paths.reduce(without, rest);
+    rest = without(rest, paths);
   }
 }
 

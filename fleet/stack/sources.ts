@@ -34,7 +34,7 @@ const SECRETS = `${NAMESPACE}:secrets`;
 const NEARLY_FULL = 0.9;
 
 export function stackNameOf(file: string): string {
-  return basename(file).replace(/^Pulumi\.(?=.+\.)|\.ya?ml$/g, "");
+  return basename(file).replace(/^Pulumi\.(?=.+\.)|\.ya?ml$/gi, "");
 }
 
 function checkSize(path: string, { config }: StackFile): Problem[] {

@@ -8,6 +8,9 @@ type Wording = readonly [cause: string, fix: string];
 const TAB: Wording = ["a tab indents this line", "Indent with spaces."];
 const QUOTE = "Put the value in quotes.";
 const ALIGN = "Line it up with the keys beside it, and put a space after each key's colon.";
+const UNEXPECTED: Wording = ["something unexpected stands here", `${ALIGN} ${QUOTE}`];
+
+export const NO_BREAK_SPACE = "\u00a0";
 
 /** The library's own messages can quote the source, which may hold a secret. */
 const SYNTAX_FAULTS: Partial<Record<ErrorCode, Wording>> = {
@@ -38,6 +41,12 @@ function pulumiFault(lexeme: string, previous: string, inFlow: boolean): Wording
     return ["Pulumi does not know an escape in this text", "Write the character itself."];
   }
   return undefined;
+}
+
+/** Text from a web page or a chat brings faults that the parser's own code would not name. */
+function pasteFault(line: string): Wording | undefined {
+  if (line.startsWith("```")) return ["this is a Markdown code fence", "Remove it, and the one at the end."];
+  return line.includes(NO_BREAK_SPACE) ? ["this line holds a no-break space", "Type a plain space there."] : undefined;
 }
 
 /** The one document of a file, with every scalar as text. Throws at the first fault: the rest tend to follow from it. */
@@ -71,8 +80,9 @@ export function parseSyntax(text: string, lines: LineCounter, placeAt: (offset: 
   if (control >= 0) throw invalid(control, "it holds a control character", "Remove it, and save the file as UTF-8.");
   const [broken] = documents.flatMap(({ errors }) => errors);
   if (broken) {
-    const [cause, fix] = SYNTAX_FAULTS[broken.code] ?? ["something unexpected stands here", `${ALIGN} ${QUOTE}`];
-    throw invalid(broken.pos[0], cause, fix);
+    const [offset] = broken.pos;
+    const line = text.split("\n")[lines.linePos(offset).line - 1] ?? "";
+    throw invalid(offset, ...(pasteFault(line) ?? SYNTAX_FAULTS[broken.code] ?? UNEXPECTED));
   }
   const extra = documents.slice(1).find(({ contents }) => contents && contents.range[0] < contents.range[1]);
   if (extra) {

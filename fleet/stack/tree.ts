@@ -2,7 +2,7 @@ import { type Alias, isAlias, isMap, isScalar, LineCounter, type ParsedNode, typ
 import { LIMITS } from "./limits";
 import { BLANK, Fault } from "./marks";
 import { INFINITE, readScalar } from "./scalars";
-import { parseSyntax, TOO_DEEP } from "./syntax";
+import { NO_BREAK_SPACE, parseSyntax, TOO_DEEP } from "./syntax";
 import { displayPath, fatal } from "./text";
 
 /** A YAML value with aliases and merge keys resolved. What an alias repeats is shared, not copied. */
@@ -116,6 +116,9 @@ class TreeBuilder {
 
   private key(node: ParsedNode | null, offset: number, inFlow?: boolean): string | undefined {
     const { value } = this.build(node, inFlow);
+    if (typeof value === "string" && value.includes(NO_BREAK_SPACE)) {
+      this.refuse(offset, "This key holds a no-break space, or is indented with one.", "Type a plain space there.");
+    }
     if (typeof value === "string" || typeof value === "boolean" || Number.isInteger(value)) return String(value);
     this.refuse(offset, "YAML does not read this key as the text that was typed.", "Put it in quotes.");
     return undefined;
