@@ -1,20 +1,10 @@
-import {
-  error,
-  isFloating,
-  type Path,
-  type Problem,
-  type Requirement,
-  sortedEntries,
-  under,
-  valueAt,
-  warning,
-} from "../common";
+import { error, isFloating, type Path, type Problem, type Requirement, sortedEntries, under, warning } from "../common";
 import { clusterNameOf, type NodeAgentStackArgs, nodeAgentStackSchema, type Settings } from "./args";
 import { checkOptions } from "./check-options";
 import { agentConfig, VITAL_BEHAVIOURS } from "./config";
-import { NODE_WRAPPER, readDescription } from "./files";
+import { readDescription } from "./files";
 import { AGENT_KEYS, AGENTS, type AgentKey, COLLECTOR_DOMAIN, TELEMETRY_IMAGES } from "./names";
-import { type Pasted, readPasted } from "./pasted";
+import { type Pasted, readPasted, USE_FROM_FILE } from "./pasted";
 
 const CONFIG_MAP_BYTES = 1024 * 1024;
 
@@ -39,7 +29,7 @@ function checkNodeName(node: string, settings: Settings): Problem[] {
 }
 
 function checkDescription(node: string, source: Pasted, clusterName: string): Problem[] {
-  const { value, problems } = readDescription(source);
+  const { value, problems, prefix } = readDescription(source);
   const found: Problem[] = [];
   if (value?.name !== undefined && value.name !== node) {
     found.push(error(["name"], `This describes "${value.name}", but is given for "${node}".`, "Remove or correct it."));
@@ -54,7 +44,7 @@ function checkDescription(node: string, source: Pasted, clusterName: string): Pr
     const cause = "This password goes into a ConfigMap, a custom resource and the cluster agent's log as plain text.";
     found.push(warning(path, cause, "Remove it unless a policy needs it."));
   }
-  return [...problems, ...under(valueAt(source, [NODE_WRAPPER]) ? [NODE_WRAPPER] : [], found)];
+  return [...problems, ...under(prefix, found)];
 }
 
 function checkConfig(key: AgentKey, source: Pasted): Problem[] {
@@ -78,6 +68,14 @@ function checkSize(path: Path, files: Readonly<Record<string, Pasted>>): Problem
   );
   if (Buffer.byteLength(texts.join("")) <= CONFIG_MAP_BYTES) return [];
   return [error(path, "Together these files exceed the 1 MiB that a ConfigMap holds.", "Shorten or remove some.")];
+}
+
+function checkPolicies(policies: Readonly<Record<string, string>>): Problem[] {
+  const paths = sortedEntries(policies).filter(([, text]) => /^\S+\.py$/.test(text));
+  return [
+    ...paths.map(([name]) => error([name], "This is a file's name, not Python.", USE_FROM_FILE)),
+    ...checkSize([], policies),
+  ];
 }
 
 function checkImage(key: AgentKey, { images }: Settings): Problem[] {
@@ -137,7 +135,7 @@ export function checkNodeAgentStack(settings: Settings): Problem[] {
     ...checkSize(["descriptions"], settings.descriptions),
     ...AGENT_KEYS.flatMap((key) => [
       ...under([key, "config"], checkConfig(key, settings[key].config)),
-      ...checkSize([key, "policies"], settings[key].policies),
+      ...under([key, "policies"], checkPolicies(settings[key].policies)),
       ...checkImage(key, settings),
     ]),
     ...checkTelemetry(settings),

@@ -1,7 +1,7 @@
 /** The contents of the ConfigMaps. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Parsed, sortedEntries } from "../common";
+import { type Parsed, type Path, sortedEntries } from "../common";
 import { clusterNameOf, type Settings } from "./args";
 import { agentConfig, fullConfig } from "./config";
 import { type NodeDescription, nodeDescription } from "./description";
@@ -25,9 +25,9 @@ function readScripts(...names: string[]): Files {
 export const AGENT_SCRIPTS = readScripts("probe.py", "start.py", "wait.py");
 export const XMPP_SCRIPTS = readScripts("certificate.py", "ejabberd.sh");
 
-export const NODE_WRAPPER = "MLSysOpsNode";
+const NODE_WRAPPER = "MLSysOpsNode";
 
-export function readDescription(source: Pasted): Parsed<NodeDescription> {
+export function readDescription(source: Pasted): Parsed<NodeDescription> & { prefix: Path } {
   return readPasted(nodeDescription, source, NODE_WRAPPER);
 }
 

@@ -1,7 +1,17 @@
 /** Files in MLSysOps's own formats, which users give as a map or as the file's text. */
-import { parseDocument, stringify } from "yaml";
+import { parseAllDocuments, stringify } from "yaml";
 import { z } from "zod";
-import { canonical, error, isPlainObject, type Parsed, type Path, parse, under } from "../common";
+import {
+  canonical,
+  error,
+  isPlainObject,
+  type Parsed,
+  type Path,
+  type Problem,
+  parse,
+  under,
+  valueAt,
+} from "../common";
 
 /** Only the outer form. `readPasted` checks the rest, so that a map and text get the same messages. */
 export const pasted = z.union([z.record(z.string(), z.unknown()), z.string()]);
@@ -15,22 +25,31 @@ export function agentYaml(data: unknown): string {
   return stringify(canonical(data), { ...DIALECT, aliasDuplicateObjects: false });
 }
 
-/** Problems have paths that start at `source`. A lone `wrapper` key around the content is optional. */
-export function readPasted<T>(schema: z.ZodType<T>, source: Pasted, wrapper?: string): Parsed<T> {
-  let data: unknown = source;
-  if (typeof source === "string") {
-    const document = parseDocument(source, DIALECT);
-    const [fault] = document.errors;
-    if (fault) {
-      // The rest of the message quotes the file.
-      const cause = `This is not valid YAML: ${fault.message.split(":\n")[0]}.`;
-      return { value: undefined, problems: [error([], cause, "Mend that line of the text.")], dropped: [] };
-    }
+/** For text that was meant as a file's path. */
+export const USE_FROM_FILE = "Give a file as { fromFile: PATH }, or paste its content.";
+
+function readText(text: string): { data?: unknown; problem?: Problem } {
+  try {
+    const documents = parseAllDocuments(text, DIALECT);
+    const [fault] = documents.flatMap(({ errors }) => errors);
+    if (fault) throw fault;
     // As in the stack file, a key with no value is left out.
-    data = document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {};
+    const contents = documents.map((document) => document.toJS({ reviver: (_, value) => value ?? undefined }));
+    const [data = {}, ...others] = contents.filter((content) => content !== undefined);
+    if (others.length > 0) return { problem: error([], "This holds several documents.", "Keep one.") };
+    return isPlainObject(data) ? { data } : { problem: error([], "This text holds no YAML map.", USE_FROM_FILE) };
+  } catch (fault) {
+    // The rest of the message quotes the file.
+    const [reason] = (fault as Error).message.split(":\n");
+    return { problem: error([], `This is not valid YAML: ${reason}.`, "Mend the text.") };
   }
-  const wrapped = wrapper !== undefined && isPlainObject(data) && Object.keys(data).join() === wrapper;
-  const prefix: Path = wrapped ? [wrapper] : [];
-  const parsed = parse(schema, wrapped ? (data as Record<string, unknown>)[wrapper] : data);
-  return { ...parsed, problems: under(prefix, parsed.problems) };
+}
+
+/** Problems have paths that start at `source`. A lone `wrapper` key around the content is optional. */
+export function readPasted<T>(schema: z.ZodType<T>, source: Pasted, wrapper?: string): Parsed<T> & { prefix: Path } {
+  const { data, problem } = typeof source === "string" ? readText(source) : { data: source, problem: undefined };
+  if (problem) return { value: undefined, problems: [problem], dropped: [], prefix: [] };
+  const prefix = wrapper !== undefined && Object.keys(data ?? {}).join() === wrapper ? [wrapper] : [];
+  const parsed = parse(schema, valueAt(data, prefix));
+  return { ...parsed, problems: under(prefix, parsed.problems), prefix };
 }

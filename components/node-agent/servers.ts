@@ -42,7 +42,6 @@ function ejabberdConfig(settings: Settings): unknown {
     loglevel: "warning",
     certfiles: [CERTIFICATE],
     acme: { auto: false },
-    listen: [{ port: XMPP_PORT, ip: "::", module: "ejabberd_c2s", starttls_required: true, access: "agents" }],
     auth_password_format: "scram",
     acl: { agents: { user: [clusterNameOf(settings), ...nodeNames(settings)] } },
     access_rules: { agents: { allow: "agents" } },
@@ -59,10 +58,18 @@ function ejabberdConfig(settings: Settings): unknown {
   };
 }
 
+/** Apart from the rest, because the server starts without it. */
+const LISTENER = {
+  listen: [{ port: XMPP_PORT, ip: "0.0.0.0", module: "ejabberd_c2s", starttls_required: true, access: "agents" }],
+};
+
+const QUOTED = { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN" } as const;
+
 export function xmppFiles(settings: Settings): Files {
   return {
     ...XMPP_SCRIPTS,
-    "ejabberd.yml": stringify(ejabberdConfig(settings), { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN" }),
+    "ejabberd.yml": stringify(ejabberdConfig(settings), QUOTED),
+    "listen.yml": stringify(LISTENER, QUOTED),
     nodes: nodeNames(settings)
       .map((name) => `${name}\n`)
       .join(""),
@@ -96,7 +103,7 @@ export function ejabberdWorkload(scope: Scope, settings: Settings, annotations: 
       secretEnv("NODE_PASSWORD", XMPP, NODE_PASSWORD_KEY),
       { name: "DATA_FOLDER", value: DATA_FOLDER },
       { name: "HOME", value: RUN_FOLDER },
-      { name: "EJABBERD_CONFIG_PATH", value: `${SCRIPTS_FOLDER}/ejabberd.yml` },
+      { name: "EJABBERD_CONFIG_PATH", value: `${RUN_FOLDER}/ejabberd.yml` },
       { name: "EJABBERDCTL_CONFIG_PATH", value: "/dev/null" },
       // The database is tied to this name, so it must not follow the pod's.
       { name: "ERLANG_NODE_ARG", value: "ejabberd@localhost" },
@@ -105,7 +112,7 @@ export function ejabberdWorkload(scope: Scope, settings: Settings, annotations: 
       { name: "ERL_FLAGS", value: "-kernel inet_dist_use_interface {127,0,0,1} +S 2:2" },
     ],
     ports: [{ name: "xmpp-client", containerPort: XMPP_PORT }],
-    startupProbe: { exec: { command: ["test", "-e", `${RUN_FOLDER}/ready`] }, periodSeconds: 3, failureThreshold: 100 },
+    startupProbe: { ...listens, periodSeconds: 3, failureThreshold: 100 },
     readinessProbe: listens,
     livenessProbe: { ...listens, failureThreshold: 6 },
     resources: { requests: { cpu: "100m", memory: "192Mi" }, limits: { memory: "512Mi" } },

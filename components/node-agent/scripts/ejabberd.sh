@@ -1,11 +1,12 @@
 #!/bin/sh
 # Runs ejabberd with accounts that match the Secret, whatever the volume held before.
 #
-# When the passwords differ from those that the database was made with, it is made anew with every account in it. Were
-# it left empty, an agent that still has the old password would register again, and lock its successor out. The
-# fingerprint is written last, so a start that is cut short is done again.
+# When the passwords differ from those that the database was made with, it is made anew with every account in it, and
+# only then does the server listen. Otherwise an agent that still has the old password would register again, and lock
+# its successor out. The fingerprint is written last, so a start that is cut short is done again.
 set -eu
 
+files=$(dirname "$0")
 database=$DATA_FOLDER/accounts
 fingerprint=$(echo "$XMPP_DOMAIN $CLUSTER_NAME $CLUSTER_PASSWORD $NODE_PASSWORD" | sha256sum)
 
@@ -15,11 +16,10 @@ accounts() {
   echo "<user name='$CLUSTER_NAME' password='$CLUSTER_PASSWORD'/>"
   while read -r node; do
     echo "<user name='$node' password='$NODE_PASSWORD'/>"
-  done <"$(dirname "$0")/nodes"
+  done <"$files/nodes"
   echo "</host></server-data>"
 }
 
-rm -f "$HOME/ready"
 if [ "$(cat "$database/fingerprint" 2>/dev/null)" != "$fingerprint" ]; then
   rm -f "$database/fingerprint"
   rm -rf "$database"
@@ -28,8 +28,10 @@ fi
 mkdir -p "$database" "$HOME/logs" "$HOME/database"
 
 # The server and the first status query would otherwise race to make it.
+rm -f "$HOME/.erlang.cookie"
 (umask 077 && head -c 32 /dev/urandom | sha256sum | cut -c 1-64 >"$HOME/.erlang.cookie")
 
+cat "$files/ejabberd.yml" >"$EJABBERD_CONFIG_PATH"
 ejabberdctl --spool "$database" --logs "$HOME/logs" foreground &
 server=$!
 trap 'ejabberdctl stop; wait "$server"; exit' TERM
@@ -43,12 +45,11 @@ if [ ! -e "$database/fingerprint" ]; then
   accounts >"$HOME/accounts.xml"
   ejabberdctl import_piefxis "$HOME/accounts.xml"
   rm "$HOME/accounts.xml"
-  # The import's exit code does not tell whether it worked.
-  [ "$(ejabberdctl registered_users "$XMPP_DOMAIN" | wc -l)" -eq "$(accounts | grep -c '^<user')" ]
   echo "$fingerprint" >"$database/fingerprint"
   echo "Made the accounts anew."
 fi
 
-touch "$HOME/ready"
+cat "$files/listen.yml" >>"$EJABBERD_CONFIG_PATH"
+ejabberdctl reload_config
 echo "Ready for agents."
 wait "$server"

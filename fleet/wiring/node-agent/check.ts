@@ -10,7 +10,7 @@ import {
 import { clusterNameOf } from "../../../components/node-agent/args";
 import { checkNodeAgentStack } from "../../../components/node-agent/check";
 import { LAYER_LABEL, NODE_AGENT_LABELS } from "../../../components/node-agent/names";
-import { fits } from "../../recording/placement";
+import { obstacle } from "../../recording/placement";
 import { checkSecretName } from "../../stack/references";
 import { type Cluster, clusterPath, type Stack } from "../../stack/stack";
 import { descriptionsOf, type Entry, entryOf, settingsOf, stackPath } from "./settings";
@@ -47,19 +47,15 @@ function checkLabels(stack: Stack, cluster: Cluster): Problem[] {
 /** The fleet warns when a DaemonSet lands nowhere. Here every described node counts. */
 function checkPlacement(cluster: Cluster, entry: Entry): Problem[] {
   const pod = { ...mergeOptions(cluster.workloadDefaults, entry, entry.agent), containers: [], volumes: [] };
-  return sortedEntries(cluster.nodes)
-    .filter(([, { description }]) => description !== undefined)
-    .filter(([name, { labels, taints }]) => {
-      const all = { "kubernetes.io/os": "linux", "kubernetes.io/hostname": name, ...labels, ...NODE_AGENT_LABELS };
-      return !fits(pod, "DaemonSet", { name, pool: false, labels: all, taints });
-    })
-    .map(([name]) =>
-      warning(
-        clusterPath(cluster, "nodes", name, "description"),
-        "This node has a description, but its declared labels or taints keep the node agent off it.",
-        "Check the nodeSelector, affinity and tolerations of nodeAgent.agent.",
-      ),
-    );
+  return sortedEntries(cluster.nodes).flatMap(([name, { description, labels, taints }]) => {
+    if (description === undefined) return [];
+    const all = { "kubernetes.io/os": "linux", "kubernetes.io/hostname": name, ...labels, ...NODE_AGENT_LABELS };
+    const reason = obstacle(pod, "DaemonSet", { name, pool: false, labels: all, taints });
+    if (reason === undefined) return [];
+    const cause = `This node would get no agent: it ${reason}.`;
+    const fix = "Check the nodeSelector, affinity and tolerations of nodeAgent.agent.";
+    return [warning(clusterPath(cluster, "nodes", name, "description"), cause, fix)];
+  });
 }
 
 function checkCluster(stack: Stack, cluster: Cluster, entry: Entry): Problem[] {
