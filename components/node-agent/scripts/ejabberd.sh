@@ -34,7 +34,7 @@ rm -f "$HOME/.erlang.cookie"
 cat "$files/ejabberd.yml" >"$EJABBERD_CONFIG_PATH"
 ejabberdctl --spool "$database" --logs "$HOME/logs" foreground &
 server=$!
-trap 'ejabberdctl stop; wait "$server"; exit' TERM
+trap 'ejabberdctl stop; wait "$server"; exit 0' TERM
 
 until ejabberdctl status >/dev/null; do
   kill -0 "$server"
