@@ -127,27 +127,29 @@ const action = oneOf(
 );
 
 export const nodeDescription = some({
-  name: text,
-  cluster_id: text,
-  datacenter_id: text,
-  labels: z.array(text),
-  availability: oneOf("transient", "stable"),
-  mobile: z.boolean(),
-  location: z.array(number),
-  sensors: z.array(sensor),
-  permitted_actions: z.array(action),
-  distributed_storage_service: some({ member: z.boolean(), available_space: number }),
-  acceleration_api: z.array(accelerationCall),
-  network_resources: network,
-  power,
+  name: text.describe("The node's name. It is filled in, and must match if given."),
+  cluster_id: text.describe("The cluster's `clusterName`. It is filled in, and must match if given."),
+  datacenter_id: text.describe("The data centre that the node stands in, if any."),
+  labels: z.array(text).describe("Words by which applications choose nodes. They are not Kubernetes labels."),
+  availability: oneOf("transient", "stable").describe("Whether the node may come and go, as one on a battery does."),
+  mobile: z.boolean().describe("Whether the node moves."),
+  location: z.array(number).describe("Longitude and latitude."),
+  sensors: z.array(sensor).describe("The sensors that it offers to applications."),
+  permitted_actions: z.array(action).describe("What the agents may do to it."),
+  distributed_storage_service: some({ member: z.boolean(), available_space: number }).describe(
+    "Its part in the storage service, in GB.",
+  ),
+  acceleration_api: z.array(accelerationCall).describe("The accelerated calls that it serves."),
+  network_resources: network.describe("Its interfaces, for control and for redirected traffic."),
+  power: power.describe("Its power sources, and its owner's targets."),
 }).extend({
-  continuum_layer: z.enum(CONTINUUM_LAYERS),
+  continuum_layer: z.enum(CONTINUUM_LAYERS).describe("Where it stands between the cloud and the far edge."),
   environment: some({
     node_type: oneOf("virtualized", "native", "bare_metal"),
     os: oneOf("ubuntu", "kali", "zephyr"),
     container_runtime: z.array(oneOf("containerd", "docker", "emb_serve")),
-  }),
-  hardware,
+  }).describe("What it runs."),
+  hardware: hardware.describe("Its processors, and its `memory` and `disk` in GB."),
 });
 
 export type NodeDescription = z.output<typeof nodeDescription>;

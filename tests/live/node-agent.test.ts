@@ -4,15 +4,29 @@ import { problemsOf } from "../support/offline";
 import { cluster, DESCRIPTION, recordingOf, stack, templateOf } from "../unit/node-agent/fixtures";
 
 const NAMESPACE = "mlsysops-framework";
-const config = (nodeAgent = {}, rest = {}) => ({ "flotilla:clusters": { edge: cluster(nodeAgent, rest) } });
+const ejabberd = { storage: { className: "local" } };
+const config = (nodeAgent = {}, rest = {}) => ({
+  "flotilla:clusters": { edge: cluster(nodeAgent && { ejabberd, ...nodeAgent }, rest) },
+});
+
+/** As on k3s, a claim is bound only once its pod exists, so `up` must not wait for that first. */
+const LOCAL_STORAGE = {
+  apiVersion: "storage.k8s.io/v1",
+  kind: "StorageClass",
+  metadata: { name: "local" },
+  provisioner: "kubernetes.io/no-provisioner",
+  volumeBindingMode: "WaitForFirstConsumer",
+};
 
 describe("node agents on a real cluster", function () {
   this.timeout(900_000);
   let live: Live;
   let kube;
   before(async () => {
-    live = await startLive(config());
+    live = await startLive(config(false));
     kube = live.kube("edge");
+    await kube.create(LOCAL_STORAGE);
+    await live.setConfig(config());
     await live.up();
   });
   after(() => live?.stop());
