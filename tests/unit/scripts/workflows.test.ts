@@ -13,7 +13,7 @@ const workflows = Object.fromEntries(
 const jobs = Object.entries(workflows).flatMap(([file, { jobs }]) =>
   Object.entries(jobs).map(([id, job]) => ({ ...job, id: `${file} ${id}` })),
 );
-const actions = ["setup", "connect"].map(
+const actions = readdirSync(join(ROOT, ".github", "actions")).map(
   (name) => parse(readFileSync(join(ROOT, ".github", "actions", name, "action.yml"), "utf8")).runs,
 );
 const steps = [...jobs, ...actions].flatMap((each) => each.steps ?? []);
