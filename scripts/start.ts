@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { nextSteps, up } from "../sandbox/commands";
+import { submitFirstJob } from "../sandbox/first-job";
 import { describePlacement } from "../sandbox/placement";
 import { runVisibly } from "../sandbox/system/processes";
 import { PROJECT } from "../sandbox/workspace";
@@ -22,6 +23,7 @@ export async function main(args: readonly string[]): Promise<number> {
   if (code === 0) {
     const clusters = plan.stack.clusters.map(({ name }) => sandbox.cluster(name));
     console.log(`Pods by cluster and node (the nodes are simulated):\n\n${await describePlacement(clusters)}`);
+    console.log(`\n${await submitFirstJob(sandbox, plan.stack)}`);
   }
   await sandbox.release();
   console.log(`\n${nextSteps(sandbox)}`);

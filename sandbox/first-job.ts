@@ -1,0 +1,70 @@
+import { randomBytes } from "node:crypto";
+import { parseQuantity, valueAt } from "../components/common";
+import { KUEUE_API } from "../components/kueue/manifests";
+import { poolsOf } from "../components/kueue/quotas";
+import type { Stack } from "../fleet/stack/stack";
+import { capacities, workerName } from "../fleet/wiring/kueue/members";
+import type { KubeClient, KubeObject } from "./cluster/client";
+import type { Sandbox } from "./sandbox";
+import { until } from "./system/wait";
+
+const CPU = "100m";
+
+export interface QueuedJob {
+  readonly name: string;
+  readonly namespace: string;
+  readonly queue: string;
+  readonly requests: Readonly<Record<string, string>>;
+}
+
+export function jobManifest({ name, namespace, queue, requests }: QueuedJob): KubeObject {
+  const container = {
+    name: "main",
+    image: "docker.io/library/busybox:1.37",
+    command: ["echo", "hello"],
+    resources: { requests, limits: requests },
+  };
+  return {
+    apiVersion: "batch/v1",
+    kind: "Job",
+    metadata: { name, namespace, labels: { "kueue.x-k8s.io/queue-name": queue } },
+    spec: { template: { spec: { restartPolicy: "Never", containers: [container] } } },
+  };
+}
+
+export async function workloadOf(kube: KubeClient, job: KubeObject): Promise<KubeObject | undefined> {
+  const { namespace, uid } = job.metadata;
+  return (await kube.list(KUEUE_API, "Workload", namespace, `kueue.x-k8s.io/job-uid=${uid}`))[0];
+}
+
+/** Waits until a Job on the hub has succeeded, and returns the hub's name for the spoke that ran it. */
+export async function spokeThatRan(hub: KubeClient, job: KubeObject): Promise<string> {
+  const { name, namespace } = job.metadata;
+  await until(`Job ${namespace}/${name} to complete`, async () =>
+    Boolean(valueAt(await hub.get(job.apiVersion, job.kind, name, namespace), ["status", "completionTime"])),
+  );
+  return String(valueAt(await workloadOf(hub, job), ["status", "clusterName"]));
+}
+
+/** Submits a Job on the hub and says on which spoke it completed; or says why this stack can run none. */
+export async function submitFirstJob(sandbox: Sandbox, { kueue, hub, clusters }: Stack): Promise<string> {
+  if (kueue?.mode !== "direct" || !hub) {
+    return "No job was submitted: the sandbox dispatches jobs only from a hub in Kueue's direct mode.";
+  }
+  const open = clusters.filter((cluster) => cluster.kueue?.stopPolicy === "None");
+  const pool = poolsOf(kueue, capacities(kueue, open, workerName)).find(
+    ({ queue, flavors }) =>
+      queue.stopPolicy === "None" &&
+      parseQuantity(flavors[0]?.resources.cpu?.nominalQuota ?? "0").gte(parseQuantity(CPU)),
+  );
+  const namespace = pool?.queue.namespaces[0];
+  if (!pool || !namespace || (hub.kueue?.stopPolicy ?? "None") !== "None") {
+    return `No job was submitted: no open queue has ${CPU} of cpu.`;
+  }
+  const { kube } = sandbox.cluster(hub.name);
+  const name = `first-job-${randomBytes(3).toString("hex")}`;
+  const job = await kube.create(jobManifest({ name, namespace, queue: pool.name, requests: { cpu: CPU } }));
+  const worker = await spokeThatRan(kube, job);
+  const spoke = clusters.find((cluster) => workerName(cluster) === worker)?.name;
+  return `Job ${namespace}/${name}, submitted to queue ${pool.name} on ${hub.name}, completed on ${spoke}.`;
+}
