@@ -7,6 +7,13 @@ import { PROJECT } from "../sandbox/workspace";
 
 const CLUSTERS = "flotilla:clusters";
 const SPOKES = ["gpu-east", "edge-west"] as const;
+/** MultiKueue dispatches a queue to at most 20 clusters, so each group of that many copies has queues of its own. */
+const GROUP = 20;
+
+function forGroup(byQueue: unknown, index: number): PlainObject {
+  const group = Math.floor(index / GROUP);
+  return Object.fromEntries(Object.entries(byQueue as PlainObject).map(([queue, value]) => [`${queue}-${group}`, value]));
+}
 
 function address(base: string, offset: number): string {
   const bytes = Buffer.from(ipaddr.IPv4.parse(base).octets);
@@ -26,7 +33,8 @@ function spoke(model: PlainObject, name: string, index: number): PlainObject {
   const reach = valueAt(model, ["kilo", "gateway", "endpoint"])
     ? { kilo: { gateway: { endpoint: `${name}.example.com:51820` } } }
     : { apiServer: `https://${block(3073)}:6443` };
-  return deepMerge(model, { context: name, network, ...reach });
+  const kueue = { quotas: forGroup(valueAt(model, ["kueue", "quotas"]), index) };
+  return { ...deepMerge(model, { context: name, network, ...reach }), kueue };
 }
 
 /**
@@ -36,10 +44,13 @@ function spoke(model: PlainObject, name: string, index: number): PlainObject {
 export function writeFleet(folder: string, name: string, size: number, change: PlainObject = {}): string {
   const { config } = parse(readFileSync(join(PROJECT, "Pulumi.dev.yaml"), "utf8")) as { config: PlainObject };
   const clusters = config[CLUSTERS] as Record<string, PlainObject>;
+  const queues = valueAt(config, ["flotilla:kueue", "queues"]) as PlainObject;
+  const devQueues = { ...queues };
   for (let index = 0, missing = size - Object.keys(clusters).length; index < missing; index++) {
     const model = SPOKES[index % SPOKES.length] ?? SPOKES[0];
     const copy = `${model}-${index}`;
     clusters[copy] = spoke(clusters[model] ?? {}, copy, index);
+    Object.assign(queues, forGroup(devQueues, index));
   }
   const [all, file] = [`${name}-clusters.yaml`, join(folder, `Pulumi.${name}.yaml`)];
   writeFileSync(join(folder, all), stringify({ config }, { aliasDuplicateObjects: false }));
