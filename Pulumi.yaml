@@ -5,9 +5,9 @@ main: index.ts
 runtime:
   name: nodejs
   options:
-    # tsx only strips types; `npm run typecheck` checks them. That saves about five seconds a run.
+    # The hook only strips types; `npm run typecheck` checks them. That saves about five seconds a run.
     typescript: false
-    nodeargs: --require tsx/cjs
+    nodeargs: --require ./bin/load-typescript.js
 config:
   # Nothing may land on whichever cluster the current context happens to name.
   pulumi:disable-default-providers:

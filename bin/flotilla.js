@@ -4,7 +4,7 @@ const { join } = require("node:path");
 
 // The package holds no sources. A clone does, and never runs a dist/ that may be older than they are.
 if (existsSync(join(__dirname, "..", "cli", "main.ts"))) {
-  require("tsx/cjs");
+  require("./load-typescript.js");
   require("../cli/main.ts");
 } else {
   require("../dist/bin/flotilla.js");
