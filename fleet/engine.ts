@@ -4,7 +4,6 @@ import type { FleetArgs } from "./fleet";
 import { findAccess } from "./live/access";
 import { preflight } from "./live/preflight";
 import { type Plan, plan } from "./plan";
-import { recordApart } from "./recording/record-apart";
 import { livingClusters, NO_ACCESS } from "./retire";
 import { NAMESPACE } from "./stack/file";
 import { decode, sourcesFromEngine } from "./stack/sources";
@@ -15,7 +14,7 @@ export function readStack(): Promise<Plan> {
   const config = pulumi.runtime.allConfig();
   const file = process.env.PULUMI_OPTION_CONFIG_FILE ?? `Pulumi.${stack}.yaml`;
   const secretKeys: string[] = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]");
-  return plan(sourcesFromEngine(stack, file, config, secretKeys), recordApart);
+  return plan(sourcesFromEngine(stack, file, config, secretKeys));
 }
 
 function suppliedSecret(name: string): string {

@@ -70,9 +70,9 @@ export function loadStack(sources: Sources): { stack: Stack; warnings: Problem[]
   return { stack, warnings: all };
 }
 
-export async function plan(sources: Sources, record = recordStack): Promise<Plan> {
+export async function plan(sources: Sources): Promise<Plan> {
   const { stack, warnings } = loadStack(sources);
-  return new Plan(sources, stack, await record(stack, sources.secrets), warnings);
+  return new Plan(sources, stack, await recordStack(stack, sources.secrets), warnings);
 }
 
 /** Offline. The stack's name comes from the file's, unless it is given. */

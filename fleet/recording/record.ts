@@ -8,34 +8,36 @@ import {
   valueAt,
 } from "../../components/common";
 import { RECORDING_VERSION, type RecordedResource, type Recording } from "./recording";
+import { withoutRegistering } from "./unregistered";
 
 const PASSWORD = "random:index/randomPassword:RandomPassword";
 const TOKEN_SECRET = "kubernetes.io/service-account-token";
 
-/** The only resources whose outputs others read. The rest skip serialisation, which is most of a recording's cost. */
-function hasOutputs(type: string, props: PlainObject): boolean {
-  return type === PASSWORD || (type === "kubernetes:core/v1:Secret" && props.type === TOKEN_SECRET);
-}
-
-function mockOutputs({ type, name, inputs }: pulumi.runtime.MockResourceArgs): PlainObject {
-  const [cluster = ""] = name.split("/");
+/** Placeholders for the only outputs that other resources read: a password, and a service account's token. */
+function outputsOf({ type, name, props }: pulumi.ResourceTransformationArgs): PlainObject | undefined {
+  const ofCluster = (...parts: string[]): string => placeholder(name.split("/")[0] ?? "", ...parts);
   if (type === PASSWORD) {
-    const { credential = "", generation = "", ...others } = inputs.keepers as Record<string, string>;
-    return {
-      ...inputs,
-      result: placeholder(cluster, credential, generation, ...sortedEntries(others).map(([, value]) => value)),
-    };
+    const { credential = "", generation = "", ...others } = props.keepers as Record<string, string>;
+    const result = ofCluster(credential, generation, ...sortedEntries(others).map(([, value]) => value));
+    return { result: pulumi.secret(result) };
   }
-  if (inputs.type !== TOKEN_SECRET) return {};
-  const encoded = (what: string): string =>
-    btoa(placeholder(cluster, String(valueAt(inputs, ["metadata", "name"])), what));
-  return { ...inputs, data: { token: encoded("token"), "ca.crt": encoded("ca") } };
+  if (type !== "kubernetes:core/v1:Secret" || props.type !== TOKEN_SECRET) return undefined;
+  const encoded = (what: string): string => btoa(ofCluster(String(valueAt(props, ["metadata", "name"])), what));
+  return { data: pulumi.secret({ token: encoded("token"), "ca.crt": encoded("ca") }) };
 }
 
 /** A copy of `value` without `undefined`. Each Output in it is filled in once its promise in `pending` is done. */
 function copyInto(target: PlainObject, key: string | number, value: unknown, pending: Promise<unknown>[]): void {
   if (value === undefined) return;
-  if (isDeferred(value)) {
+  if (Array.isArray(value)) {
+    const copy = [] as unknown as PlainObject;
+    for (let index = 0; index < value.length; index++) copyInto(copy, index, value[index], pending);
+    target[key] = copy;
+  } else if (isPlainObject(value)) {
+    const copy: PlainObject = {};
+    for (const inner in value) copyInto(copy, inner, value[inner], pending);
+    target[key] = copy;
+  } else if (typeof value === "object" && isDeferred(value)) {
     const resolved = new Promise((resolve) => pulumi.output(value).apply(resolve));
     // Holds the key's place, so that order does not depend on timing.
     target[key] = null;
@@ -45,32 +47,28 @@ function copyInto(target: PlainObject, key: string | number, value: unknown, pen
         else copyInto(target, key, plain, pending);
       }),
     );
-  } else if (Array.isArray(value) || isPlainObject(value)) {
-    const copy = (Array.isArray(value) ? [] : {}) as PlainObject;
-    for (const [inner, item] of Object.entries(value)) copyInto(copy, inner, item, pending);
-    target[key] = copy;
   } else {
     target[key] = value;
   }
 }
 
 /**
- * Constructs resources under Pulumi's mocks, and returns their inputs and options in that order. `build` must pass
- * the options on to its top resource. It takes this thread's Pulumi runtime over, so a running program must not call it.
+ * Constructs resources without registering them, and returns their inputs and options in that order. `build` must be
+ * synchronous, and pass the options on to its top resource. A running program may record its own stack only.
  */
 export async function record(
   stack: string,
   build: (opts: pulumi.ComponentResourceOptions) => unknown,
 ): Promise<Recording> {
-  await pulumi.runtime.setMocks(
-    { newResource: (args) => ({ id: args.name, state: mockOutputs(args) }), call: () => ({}) },
-    "flotilla",
-    stack,
-  );
+  // Components ask Pulumi for the stack's name, and offline only mocks can set it.
+  if (pulumi.getStack() !== stack) {
+    await pulumi.runtime.setMocks({ newResource: () => ({ id: "", state: {} }), call: () => ({}) }, "flotilla", stack);
+  }
   const names = new Map<unknown, string>();
   const resources: RecordedResource[] = [];
   const pending: Promise<unknown>[] = [];
-  const note: pulumi.ResourceTransformation = ({ resource, type, name, props, opts }) => {
+  const note: pulumi.ResourceTransformation = (args) => {
+    const { resource, type, name, props, opts } = args;
     names.set(resource, name);
     const { retainOnDelete, protect, replaceOnChanges, ignoreChanges, deleteBeforeReplace } =
       opts as pulumi.CustomResourceOptions;
@@ -89,17 +87,10 @@ export async function record(
     copyInto(entry, "inputs", props, pending);
     copyInto(entry, "options", options, pending);
     resources.push(entry as unknown as RecordedResource);
-    return { props: hasOutputs(type, props) ? props : {}, opts: { ...opts, dependsOn: undefined } };
+    Object.assign(resource, outputsOf(args));
+    return undefined;
   };
-  const stackTraceLimit = Error.stackTraceLimit;
-  // The SDK captures a stack trace for each resource and each promise.
-  Error.stackTraceLimit = 0;
-  try {
-    build({ transformations: [note] });
-    await Promise.all(pending);
-    await pulumi.runtime.disconnect();
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
-  }
+  withoutRegistering(() => build({ transformations: [note] }));
+  await Promise.all(pending);
   return { version: RECORDING_VERSION, stack, resources };
 }
