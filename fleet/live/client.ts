@@ -4,6 +4,7 @@ import { Agent, type RequestOptions, request } from "node:https";
 import { text } from "node:stream/consumers";
 import { type PlainObject, UserError } from "../../components/common";
 import type { Manifest } from "../recording/recording";
+import { connectionTo } from "./connection";
 
 const TIMEOUT_SECONDS = 8;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
@@ -76,19 +77,12 @@ export class KubeClient {
 
   /** Throws `UnreachableError` if a credential plugin fails. */
   static async open(kubeconfig: string): Promise<KubeClient> {
-    // Loaded here, because it takes longer than an offline command's whole work.
-    const { KubeConfig } = await import("@kubernetes/client-node");
-    const config = new KubeConfig();
-    const options: RequestOptions = {};
-    try {
-      config.loadFromString(kubeconfig);
-      await config.applyToHTTPSOptions(options);
-    } catch {
+    const { server, options } = await connectionTo(kubeconfig).catch(() => {
       // The cause may quote the credentials.
       throw new UnreachableError("its kubeconfig gave no credentials");
-    }
+    });
     if (options.agent instanceof Agent) Object.assign(options.agent, { keepAlive: true, maxSockets: 6 });
-    return new KubeClient(config.getCurrentCluster()?.server ?? "", options);
+    return new KubeClient(server, options);
   }
 
   /** Nothing, if the object or its kind does not exist. */
