@@ -12,7 +12,9 @@ const GROUP = 20;
 
 function forGroup(byQueue: unknown, index: number): PlainObject {
   const group = Math.floor(index / GROUP);
-  return Object.fromEntries(Object.entries(byQueue as PlainObject).map(([queue, value]) => [`${queue}-${group}`, value]));
+  return Object.fromEntries(
+    Object.entries(byQueue as PlainObject).map(([queue, value]) => [`${queue}-${group}`, value]),
+  );
 }
 
 function address(base: string, offset: number): string {
