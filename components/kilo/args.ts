@@ -56,9 +56,14 @@ export const kiloNode = z.strictObject({
     .describe("Which WireGuard it runs, where the cluster's is `mixed`. `kernel` unless its label says otherwise."),
 });
 
+const routedRange = cidr.refine(
+  (text) => text !== "0.0.0.0/0",
+  refusal("0.0.0.0/0 would take over the nodes' default route.", "List the peer's own addresses, such as 10.5.0.1/32."),
+);
+
 const peer = z.strictObject({
   publicKey: input(wireguardKey).describe("Its WireGuard public key."),
-  allowedIps: z.array(cidr).min(1).describe("The ranges that it sends from, and that the cluster routes to it."),
+  allowedIps: z.array(routedRange).min(1).describe("The ranges that it sends from, and that the cluster routes to it."),
   endpoint: endpoint.optional().describe("Where to dial it, as `host:port`. Leave it out for a laptop or behind NAT."),
   keepalive: keepalive
     .optional()

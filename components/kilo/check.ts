@@ -168,7 +168,7 @@ function gatewayRules(settings: KiloSettings, gateway: Gateway): Rule[] {
 const SILENT_GATEWAY = "A gateway without keepalives forgets where that is whenever a Peer is added.";
 
 function peerRules({ peers, gateway }: KiloSettings): Rule[] {
-  return sortedEntries(peers).flatMap(([name, { endpoint, keepalive, allowedIps }]): Rule[] => [
+  return sortedEntries(peers).flatMap(([name, { endpoint, keepalive }]): Rule[] => [
     [
       endpoint === undefined && keepalive === 0,
       ["peers", name, "keepalive"],
@@ -186,12 +186,6 @@ function peerRules({ peers, gateway }: KiloSettings): Rule[] {
       ["gateway", "keepalive"],
       `The peer ${name} has no endpoint. ${SILENT_GATEWAY}`,
       "Remove this key.",
-    ],
-    [
-      allowedIps.includes("0.0.0.0/0"),
-      ["peers", name, "allowedIps", allowedIps.indexOf("0.0.0.0/0")],
-      "0.0.0.0/0 would take over the nodes' default route.",
-      "List the peer's own addresses, such as 10.5.0.1/32.",
     ],
   ]);
 }

@@ -53,7 +53,7 @@ function followingSidecar({ interface: name }: KiloSettings): Pick<Container, "c
   const start = `until cat ${index} >${seen} 2>/dev/null; do sleep 1; done; exec /opt/bin/kg "$@"`;
   return {
     command: ["/bin/sh", "-c", start, "kg"],
-    livenessProbe: { exec: { command: ["cmp", "-s", index, seen] }, periodSeconds: 10, timeoutSeconds: 5 },
+    livenessProbe: { exec: { command: ["grep", "-qxFf", seen, index] }, periodSeconds: 10, timeoutSeconds: 5 },
   };
 }
 

@@ -114,8 +114,10 @@ export class RouteTable {
     return claims.flatMap(([what, value, at]) => {
       if (typeof value !== "string") return [];
       const other = this.taken.get(`${what} ${value}`);
-      if (!other) this.taken.set(`${what} ${value}`, at);
-      if (!other) return [];
+      if (!other) {
+        this.taken.set(`${what} ${value}`, at);
+        return [];
+      }
       const cause = `This has the same ${what} as ${formatPath(other)}, and both are peers of ${this.member.title}.`;
       return [clash(at, other, cause, `Give each its own ${what}.`)];
     });

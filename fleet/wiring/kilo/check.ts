@@ -15,7 +15,7 @@ import { type Clash, RouteTable } from "../../../components/kilo/routes";
 import { checkSecretName } from "../../stack/references";
 import { type Cluster, clusterPath, type Stack } from "../../stack/stack";
 import { checkApiServer, type Routed } from "./api-server";
-import { isRetired, linkedPairs, memberOf } from "./topology";
+import { linkedPairs, memberOf } from "./topology";
 
 /** The clusters whose links are in doubt, because a part that decides them did not parse. */
 function doubtful({ dropped }: Stack): Set<unknown> {
@@ -29,7 +29,7 @@ function checkNodes(cluster: Cluster): Problem[] {
   const nodes = sortedEntries(cluster.nodes);
   if (!cluster.kilo) {
     return nodes
-      .filter(([, node]) => node.kilo && !isRetired(cluster))
+      .filter(([, node]) => node.kilo)
       .map(([name]) =>
         error(
           clusterPath(cluster, "nodes", name, "kilo"),
@@ -84,7 +84,7 @@ function checkSharedKeys({ clusters }: Stack): Problem[] {
 function faultOfLink(cluster: Cluster, name: string, byName: Map<string, Cluster>): [string, string] | undefined {
   const other = byName.get(name);
   if (!other) return [`There is no cluster "${name}".`, suggest(name, byName.keys())];
-  if (isRetired(other)) return undefined;
+  if (other.retire) return undefined;
   if (other === cluster) return ["A cluster cannot be linked with itself.", "Remove this entry."];
   const lacking = [cluster, other].find(({ kilo }) => !kilo?.gateway);
   if (lacking) {
@@ -108,7 +108,7 @@ function checkLinkNames({ clusters }: Stack, unsure: Set<unknown>): Problem[] {
 }
 
 function checkIdleGateways({ clusters, hub }: Stack, pairs: readonly Cluster[][], unsure: Set<unknown>): Problem[] {
-  if (!hub || hub.kilo?.gateway || isRetired(hub) || unsure.has(hub.name)) return [];
+  if (!hub || hub.kilo?.gateway || unsure.has(hub.name)) return [];
   const linked = new Set(pairs.flat());
   return clusters
     .filter((each) => each.kilo?.gateway && !linked.has(each) && !unsure.has(each.name))
@@ -158,9 +158,7 @@ export function checkMesh(stack: Stack): Problem[] {
     ...checkIdleGateways(stack, pairs, unsure),
     ...ofLinks,
     ...stack.clusters
-      .filter(
-        (cluster) => stack.hub && !isRetired(stack.hub) && sure(stack.hub) && sure(cluster) && !isRetired(cluster),
-      )
+      .filter((cluster) => stack.hub && sure(stack.hub) && sure(cluster))
       .flatMap((cluster) => checkApiServer(cluster, members.get(cluster), members.get(stack.hub))),
   ];
 }

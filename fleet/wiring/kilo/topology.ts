@@ -8,10 +8,6 @@ export interface FleetMember extends Member {
   readonly cluster: Cluster;
 }
 
-export function isRetired(cluster: Cluster): boolean {
-  return cluster.retire !== false;
-}
-
 /** A supplied private key is left for the deployment to add. */
 function settingsOf(cluster: Cluster, { links: _, gateway, ...kilo }: NonNullable<Cluster["kilo"]>): KiloSettings {
   const { id: clusterId, network, images, workloadDefaults, readiness } = cluster;
@@ -32,8 +28,9 @@ function settingsOf(cluster: Cluster, { links: _, gateway, ...kilo }: NonNullabl
 
 function placeIn(cluster: Cluster, path: Path): Path {
   const [top, node = "", ...rest] = path;
-  if (top === "nodes") return clusterPath(cluster, top, node, "kilo", ...rest);
-  return clusterPath(cluster, ...(top === "network" || top === "workloadDefaults" ? [] : ["kilo"]), ...path);
+  if (top === "nodes" && rest.length > 0) return clusterPath(cluster, top, node, "kilo", ...rest);
+  const ofCluster = top === "nodes" || top === "network" || top === "workloadDefaults";
+  return clusterPath(cluster, ...(ofCluster ? [] : ["kilo"]), ...path);
 }
 
 /** Nothing for a cluster without Kilo. */
