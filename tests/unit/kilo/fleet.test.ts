@@ -69,17 +69,19 @@ describe("the fleet's mesh", () => {
   });
 
   it("drops the links of a retired cluster", async () => {
-    const recording = await recordingOf({
-      hub: hub(),
-      east: east({}, { retire: true }),
-      edge: edge({ links: ["east"] }),
-    });
-    assert.deepEqual(
-      manifests(recording, "Peer")
-        .map(({ metadata }) => metadata.name)
-        .sort(),
-      ["edge", "hub"],
-    );
+    for (const retire of [true, "dead"]) {
+      const recording = await recordingOf({
+        hub: hub(),
+        east: east({}, { retire }),
+        edge: edge({ links: ["east"] }),
+      });
+      assert.deepEqual(
+        manifests(recording, "Peer")
+          .map(({ metadata }) => metadata.name)
+          .sort(),
+        ["edge", "hub"],
+      );
+    }
   });
 
   it("changes nothing elsewhere for a new cluster but the hub's Peer, also for the first behind NAT", async () => {
