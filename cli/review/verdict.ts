@@ -14,6 +14,7 @@ function totals({ changes, restarts, rotations, drift }: Findings): string[] {
     [performed("update"), "update"],
     [performed("create"), "new object"],
     [performed("release"), "released object"],
+    [performed("forget"), "forgotten object"],
   ];
   return amounts.filter(([amount]) => amount > 0).map(([amount, noun]) => count(amount, noun));
 }

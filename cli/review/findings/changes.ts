@@ -1,12 +1,18 @@
-import { describeObject, isObject, isPatch, type RecordedResource } from "../../../fleet/recording/recording";
+import {
+  clusterIdOf,
+  describeObject,
+  isObject,
+  isPatch,
+  type RecordedResource,
+} from "../../../fleet/recording/recording";
 import { isPassword, type Step, subjectOf } from "../compare/comparison";
 import { isDelivered } from "../compare/delivered";
 import type { FieldChange } from "../compare/fields";
 import { refusedFields, replacingFields } from "../compare/immutable";
 import type { Places } from "./places";
 
-/** `release` is the deletion of a retained resource: it leaves the stack, and stays in the cluster. */
-export type Action = "create" | "update" | "replace" | "delete" | "release";
+/** The last two leave the stack without being deleted: what is retained, and what is on a cluster retired as dead. */
+export type Action = "create" | "update" | "replace" | "delete" | "release" | "forget";
 
 export interface Change {
   readonly action: Action;
@@ -76,6 +82,18 @@ function noteOn(step: Step, isMadeAgain: (resource: RecordedResource) => boolean
   return DELETION_NOTES[kindOf(before)];
 }
 
+/** The ids of the clusters whose provider drops objects without asking. The engine spells the flag as text. */
+function deadClusters(steps: readonly Step[]): Set<string> {
+  const providers = steps.flatMap(({ after }) => (after?.type === "pulumi:providers:kubernetes" ? after : []));
+  return new Set(providers.filter(({ inputs }) => String(inputs.deleteUnreachable) === "true").map(clusterIdOf));
+}
+
+function actionOf({ op, before }: Step, dead: ReadonlySet<string>): Action {
+  if (op !== "delete" || !before || !isObject(before)) return op as Action;
+  if (dead.has(clusterIdOf(before))) return "forget";
+  return before.options.retainOnDelete ? "release" : "delete";
+}
+
 /** One change for each step that does something to an object or a generated password. */
 export function findChanges(steps: readonly Step[], places: Places): Change[] {
   const acting = steps.filter((step) => step.op !== "same" && isReported(subjectOf(step)));
@@ -83,15 +101,17 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
     `${places.of(resource).context} ${describeResource(resource)}`;
   const created = new Set(acting.filter(({ op }) => op === "create").map((step) => address(subjectOf(step))));
   const isMadeAgain = (resource: RecordedResource): boolean => isObject(resource) && created.has(address(resource));
+  const dead = deadClusters(steps);
   return acting.map((step): Change => {
     // A replacement is named by what it destroys.
     const subject = step.before ?? subjectOf(step);
+    const action = actionOf(step, dead);
     const immutableFields = immutableFieldsOf(step);
     // A retained object is not deleted first, so its replacement meets it and is refused like an update.
     const staysInPlace = step.op === "update" || (subject.options.retainOnDelete && !isRenamed(step));
     const refused = staysInPlace && immutableFields.length > 0;
     return {
-      action: step.op === "delete" && subject.options.retainOnDelete ? "release" : (step.op as Action),
+      action,
       cluster: places.of(subject).name,
       kind: kindOf(subject),
       object: describeResource(subject),
@@ -99,7 +119,7 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
       fields: step.fields,
       immutableFields: immutableFields.length > 0 ? immutableFields : undefined,
       blocked: isProtected(step) ? "protected" : refused ? "immutable" : undefined,
-      note: noteOn(step, isMadeAgain),
+      note: action === "forget" ? undefined : noteOn(step, isMadeAgain),
     };
   });
 }

@@ -136,6 +136,10 @@ export function detailSections(report: Report): Section[] {
       ...objectsSection("Released", performing(report, "release")),
       lead: "These leave the stack, but are not deleted: they stay in the cluster with their data.",
     },
+    {
+      ...objectsSection("Forgotten", performing(report, "forget")),
+      lead: "These are forgotten, not deleted: their cluster is retired as dead, and still runs them if it comes back.",
+    },
     driftSection(report),
     restartsSection(report),
     movesSection(report),

@@ -47,6 +47,12 @@ describe("a review's findings", () => {
     assert.ok(listed(report, "delete").every((line) => !line.includes("Namespace")));
   });
 
+  it("tell what a dead cluster forgets from what the hub deletes for it", async () => {
+    const report = await review(OCM, on("west", { retire: "dead" }));
+    assert.deepEqual(listed(report, "delete"), ["delete hub Peer west", "delete west RandomPassword kilo/gateway-key"]);
+    assert.ok(listed(report, "forget").includes("forget west DaemonSet kube-system/kilo"));
+  });
+
   it("find a rotation in a gateway's move to another node", async () => {
     const { rotations } = await review(FLEET, on("east", { kilo: { gateway: { node: "node-2" } } }));
     assert.deepEqual(rotations, [{ cluster: "east", credential: "wireguard", source: "generated", from: 1, to: 1 }]);
