@@ -63,7 +63,7 @@ function isProtected({ op, before, after }: Step): boolean {
 }
 
 function immutableFieldsOf({ op, before, after, fields }: Step): string[] {
-  if (!before || !after) return [];
+  if (!before || !after || isPassword(after)) return [];
   return op === "replace" ? replacingFields(after, fields) : refusedFields(before, after, fields);
 }
 
@@ -76,7 +76,8 @@ function noteOn(step: Step, isMadeAgain: (resource: RecordedResource) => boolean
   if (!before || op === "update") return undefined;
   const renamed = isRenamed(step);
   if (before.options.retainOnDelete) return renamed ? "the old one stays in the cluster" : undefined;
-  if (op === "replace") return isObject(before) && !renamed ? "deleted before it is made again" : undefined;
+  if (op === "replace" && isPassword(before)) return "it gets a new value";
+  if (op === "replace") return renamed ? undefined : "deleted before it is made again";
   if (isDelivered(before)) return ["by OCM", DELETION_NOTES[kindOf(before)]].filter(Boolean).join("; ");
   if (isMadeAgain(before)) return "also created under another logical name, and this deletion comes last";
   return DELETION_NOTES[kindOf(before)];
