@@ -23,7 +23,8 @@ function isDisposable({ type, name, props, opts }: pulumi.ResourceTransformation
  * are, so that one site can leave a fleet whose other clusters stay protected.
  */
 export function protection(stack: Stack): pulumi.ResourceTransformation[] {
-  const isProtected = (cluster: Cluster): boolean => cluster.protect ?? stack.protect;
+  // A retired cluster has nothing left to guard, and its entry is about to go.
+  const isProtected = (cluster: Cluster): boolean => !cluster.retire && (cluster.protect ?? stack.protect);
   if (!stack.clusters.some(isProtected)) return [];
   const wanted = new Map<string | undefined, boolean>(stack.clusters.map((each) => [each.id, isProtected(each)]));
   const protect: pulumi.ResourceTransformation = (resource) => {

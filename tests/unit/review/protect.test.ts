@@ -24,6 +24,10 @@ describe("flotilla:protect", () => {
     assert.deepEqual(await protectedIds(changed(FLEET, on("east", { protect: true }))), ["east"]);
   });
 
+  it("leaves a retired cluster free to go", async () => {
+    assert.deepEqual(await protectedIds(changed(PROTECTED, on("west", { retire: true }))), ["east", "hub"]);
+  });
+
   it("blocks a component's removal, also in the run that lifts it", async () => {
     for (const protect of [true, false]) {
       const report = await review(PROTECTED, on("east", { devicePlugin: false, protect }));
