@@ -5,6 +5,7 @@ import {
   type PlainObject,
   placeholder,
   sortedEntries,
+  UserError,
   valueAt,
 } from "../../components/common";
 import { RECORDING_VERSION, type RecordedResource, type Recording } from "./recording";
@@ -62,6 +63,12 @@ export async function record(
 ): Promise<Recording> {
   // Components ask Pulumi for the stack's name, and offline only mocks can set it.
   if (pulumi.getStack() !== stack) {
+    // Mocks would cut a running program off from its engine, which would then delete everything.
+    if (process.env.PULUMI_NODEJS_MONITOR) {
+      throw new UserError(
+        `A program that runs stack ${pulumi.getStack()} cannot plan stack ${stack}. Pass its own name.`,
+      );
+    }
     await pulumi.runtime.setMocks({ newResource: () => ({ id: "", state: {} }), call: () => ({}) }, "flotilla", stack);
   }
   const names = new Map<unknown, string>();

@@ -138,10 +138,13 @@ describe("the second day", () => {
       "kilo=example.com/kilo:edited",
     ]);
     await live.kube("hub").delete("kilo.squat.ai/v1alpha1", "Peer", "edge");
-    const { changes } = await live.up(["--refresh"]);
+    const { code, output, changes } = await live.pulumi(["up", "--yes", "--refresh"], {
+      env: { PULUMI_K8S_ENABLE_PATCH_FORCE: "true" },
+    });
+    assert.equal(code, 0, output);
     assert.deepEqual(
       changes
-        .filter(({ op }) => op !== "refresh")
+        .filter(({ op, type }) => op !== "refresh" && type.startsWith("kubernetes:"))
         .map(({ op, type }) => `${op} ${type.split(":").at(-1)}`)
         .sort(),
       ["create Peer", "update DaemonSet"],

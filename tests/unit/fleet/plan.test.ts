@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { describeRequirement } from "../../../components/common";
+import { plan } from "../../../fleet/plan";
 import { isObject } from "../../../fleet/recording/recording";
-import { assertRefused, planOf, problemsOf } from "../../support/offline";
+import { assertRefused, planOf, problemsOf, sourcesOf } from "../../support/offline";
 
 const nodes = { n1: { labels: { gpu: "yes" } } };
 const withPlugin = (options = {}, rest = {}) => ({
@@ -134,5 +135,14 @@ describe("a retired cluster", () => {
     const { resources } = (await planOf(withPlugin({}, { retire: true }))).recording;
     assert.deepEqual(resources.filter(isObject), []);
     assert.ok(resources.some(({ name }) => name === "a/provider"));
+  });
+});
+
+describe("planning inside a running program", () => {
+  afterEach(() => delete process.env.PULUMI_NODEJS_MONITOR);
+
+  it("is refused for another stack, since it would cut the program off from its engine", async () => {
+    process.env.PULUMI_NODEJS_MONITOR = "127.0.0.1:1";
+    await assert.rejects(plan({ ...sourcesOf(withPlugin()), stackName: "another" }), /cannot plan stack another/);
   });
 });
