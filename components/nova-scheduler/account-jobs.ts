@@ -1,7 +1,7 @@
 /** The Jobs that create a generated account before the rollout, and retire its predecessors after it. */
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { job, type Scope, type Workload } from "../common";
+import { job, type Metadata, type Scope, type Workload, waitAnnotations } from "../common";
 import { grantsOf, secretName, secretSuffix } from "./accounts";
 import type { Settings } from "./args";
 import { adminKeys, type Backend } from "./backend-args";
@@ -71,6 +71,14 @@ function loginVolume(name: string, secret: string, keys: { username: string; pas
   return mountedAt(`/etc/flotilla/${name}`, { name, secret: { secretName: secret, items, defaultMode: PRIVATE_MODE } });
 }
 
+/** Pulumi's own limit. */
+const DEFAULT_TIMEOUT_SECONDS = 600;
+
+function waitLonger({ readiness }: Settings, seconds: number): Record<string, string> {
+  const timeoutSeconds = (readiness.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) + seconds;
+  return waitAnnotations({ ...readiness, timeoutSeconds }, "Job");
+}
+
 export interface AccountJob {
   readonly backend: Backend;
   readonly action: Action;
@@ -122,7 +130,11 @@ export function accountJob(
     // No time to live: a Job that went away would be drift, and run again at the next refresh and up.
     { backoffLimit: 4 },
   );
-  const own = metadata as ReturnType<Scope["metadata"]>;
-  // A failed Job never runs again by itself, so the next up must replace it.
-  return { metadata: { ...own, annotations: { ...own.annotations, "pulumi.com/replaceUnready": "true" } }, spec };
+  const own = metadata as Metadata;
+  const waiting = {
+    // A failed Job never runs again by itself, so the next up must replace it.
+    "pulumi.com/replaceUnready": "true",
+    ...(action === "retire" ? waitLonger(settings, retirement.after) : {}),
+  };
+  return { metadata: { ...own, annotations: { ...own.annotations, ...waiting } }, spec };
 }

@@ -90,7 +90,10 @@ export const messaging = z.strictObject({
     .describe("The RabbitMQ servers. An `existingSecret` holds these itself."),
   port: port.optional().describe("By default 5672, or 5671 with `tls`."),
   vhost: line
-    .regex(/^[^#?%;]*$/, refusal("Nova cannot reach a virtual host with #, ?, % or ; in its name.", "Use another."))
+    .regex(
+      /^[^#?%;\t]*$/,
+      refusal("Nova cannot reach a virtual host with #, ?, %, ; or a tab in its name.", "Use another."),
+    )
     .optional()
     .describe("The virtual host of nova's conductors."),
   managementUrl: input(httpUrl)

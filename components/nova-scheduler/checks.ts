@@ -103,6 +103,14 @@ function checkBackend(settings: Settings, backend: Backend, passwordKey: Passwor
   ];
 }
 
+/** Python's URL parser takes the last host of a URL for the one in brackets, if there are any. */
+function checkBrokerHosts({ messaging: { hosts = [] } }: Settings): Problem[] {
+  const kinds = new Set(hosts.filter((host) => typeof host === "string").map((host) => host.includes(":")));
+  if (kinds.size < 2) return [];
+  const cause = "These mix IPv6 addresses with other hosts, which nova cannot parse in one URL.";
+  return [error(["messaging", "hosts"], cause, "Give each server by its name.")];
+}
+
 function checkAddresses({ database, messaging, placement }: Settings): Problem[] {
   const isPlainHttp = (url: unknown): boolean => typeof url === "string" && url.startsWith("http:");
   const clear = (path: Path): Problem =>
@@ -155,6 +163,7 @@ function checkRollout({ kind, replicas, rollout, antiAffinity, probes }: Setting
 export function checkNovaScheduler(settings: Settings, passwordKey: PasswordKey = "password"): Problem[] {
   return [
     ...BACKENDS.flatMap((backend) => checkBackend(settings, backend, passwordKey)),
+    ...checkBrokerHosts(settings),
     ...checkAddresses(settings),
     ...checkSnippets(settings),
     ...checkRollout(settings),

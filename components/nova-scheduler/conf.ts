@@ -1,7 +1,7 @@
 /** Reads `conf`, in any of the forms that people keep it in, as a list of settings. */
 import { z } from "zod";
 import { error, isPlainObject, type Path, type Problem, sortedEntries } from "../common";
-import { faultOfText, nameOf, readIni, type Scalar, type Setting } from "./ini";
+import { faultOfText, nameOf, readIni, type Scalar, type Setting, stripped } from "./ini";
 import { ALL_FILTERS, OPTIONS } from "./releases";
 
 export const confSchema = z.union([z.string(), z.record(z.string(), z.record(z.string(), z.unknown()).nullable())]);
@@ -53,7 +53,8 @@ function accepted(entry: Entry): Conf {
 
 /** Nova splits a list at commas, trims each item and drops an empty last one. */
 function fitsList(item: Scalar): boolean {
-  return !/^$|,|^[\s\p{Cc}]|[\s\p{Cc}]$/u.test(String(item));
+  const text = String(item);
+  return text !== "" && !text.includes(",") && stripped(text) === text;
 }
 
 function readOption(section: string, key: string, raw: unknown, path: Path): Conf {

@@ -127,6 +127,8 @@ export function novaConf(settings: Settings, addresses: Addresses): string {
     // Left alone, nova forks a worker for each CPU of the node, whatever the pod's share.
     setting("scheduler", "workers", 1),
     setting("oslo_concurrency", "lock_path", lockPath(settings)),
+    // Otherwise any certificate from the authority passes for the broker's. A driver that lacks the option ignores it.
+    setting("oslo_messaging_rabbit", "ssl_enforce_hostname_verification", settings.messaging.tls && true),
     ...readConf(settings.conf).entries,
     ...databaseTls(settings),
     ...messagingTls(settings),

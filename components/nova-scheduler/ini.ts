@@ -47,8 +47,14 @@ export function writeIni(settings: readonly Setting[]): string {
   return sections.join("\n");
 }
 
+/** As Python's `strip`, which knows more kinds of space than `trim`. */
+export function stripped(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: Python counts these four as space.
+  return text.replace(/^[\p{White_Space}\x1c-\x1f]+|[\p{White_Space}\x1c-\x1f]+$/gu, "");
+}
+
 function readValue(raw: string): string | Template {
-  const text = raw.replace(/^(["'])(.*)\1$/s, "$2");
+  const text = /^["']/.test(raw) && raw.at(0) === raw.at(-1) ? raw.slice(1, -1) : raw;
   const normal = text.replaceAll("\\$", () => "$$");
   const substitutes = /\$(\{[a-z_][\w.]*\}|[a-z_])/i.test(normal.replaceAll("$$", ""));
   return substitutes ? { template: text } : normal.replaceAll("$$", "$");
@@ -67,7 +73,7 @@ export function readIni(text: string): ParsedIni {
   let open: { raw: string } | undefined;
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (open && /^[ \t]+\S/.test(line)) {
-      open.raw += `\n${line.trim()}`;
+      open.raw += `\n${stripped(line)}`;
       continue;
     }
     open = undefined;
@@ -77,7 +83,7 @@ export function readIni(text: string): ParsedIni {
     if (heading !== undefined) section = heading === "DEFAULT" ? heading : heading.toLowerCase();
     else if (key === undefined || section === undefined) badLines.push(index + 1);
     else {
-      const option = { section, key: key.trim(), raw: raw.trim() };
+      const option = { section, key: stripped(key), raw: stripped(raw) };
       found.push(option);
       open = option;
     }

@@ -1,0 +1,46 @@
+import { NovaScheduler } from "../../../components";
+import { manifest, recordComponent } from "../../support/offline";
+
+const BASE = {
+  namespace: "openstack",
+  release: "2025.1",
+  database: {
+    host: "db",
+    apiName: "nova_api",
+    name: "nova",
+    cell0Name: "nova_cell0",
+    account: { adminSecret: "db-admin" },
+  },
+  messaging: { hosts: ["mq-0", "mq-1"], vhost: "nova", account: { adminSecret: "mq-admin" } },
+  placement: { authUrl: "http://keystone:5000/v3", account: { existingSecret: "nova-placement" } },
+};
+
+const defined = (map) => Object.fromEntries(Object.entries(map).filter(([, value]) => value !== undefined));
+
+/** Valid settings with these changes. A backend's keys are merged, and `undefined` removes one. */
+export function argsWith(changes = {}) {
+  const backends = ["database", "messaging", "placement"].map((key) => [
+    key,
+    defined({ ...BASE[key], ...changes[key] }),
+  ]);
+  return { ...BASE, ...changes, ...Object.fromEntries(backends) };
+}
+
+export const NODES = { "hub-1": { labels: { "openstack-control-plane": "enabled" } } };
+
+export function stackWith(changes = {}, cluster = {}, top = {}) {
+  return { clusters: { hub: { context: "hub", nodes: NODES, novaScheduler: argsWith(changes), ...cluster } }, ...top };
+}
+
+export function recordWith(changes = {}) {
+  return recordComponent((opts) => new NovaScheduler("hub/nova", { ...argsWith(changes), logWarnings: false }, opts));
+}
+
+export const templateOf = (recording) => manifest(recording, "Deployment", "nova-scheduler").spec.template;
+export const confOf = (recording) => manifest(recording, "ConfigMap", "nova-scheduler-config").data["nova.conf"];
+
+export function snippetOf(recording, backend) {
+  return manifest(recording, "Secret", `nova-scheduler-${backend}`).stringData[`nova_${backend}.conf`];
+}
+
+export const PATH = "clusters.hub.novaScheduler";
