@@ -9,6 +9,7 @@ import socket
 import uuid
 import warnings
 
+import oslo_messaging as messaging
 from keystoneauth1 import exceptions, loading
 from oslo_config import cfg
 
@@ -32,7 +33,8 @@ def silence_libraries():
 
 def light_config(flags):
     """Reads nova's files without importing nova, which would cost every probe seconds."""
-    conf = cfg.ConfigOpts()
+    # oslo.messaging registers some of its options on the global object alone.
+    conf = cfg.CONF
     conf.register_opt(cfg.StrOpt("host", default=socket.gethostname()))
     loading.register_auth_conf_options(conf, "placement")
     loading.register_session_conf_options(conf, "placement")
@@ -43,18 +45,22 @@ def light_config(flags):
     return conf
 
 
-def ping(conf, host, timeout):
-    """Calls the scheduler on `host`. While the broker is down or refuses the login, this may never return."""
-    import oslo_messaging as messaging
-
+def rpc_client(conf, timeout, **target):
     messaging.set_transport_defaults(control_exchange="nova")
     transport = messaging.get_rpc_transport(conf)
-    target = messaging.Target(topic="scheduler", server=host, namespace="baseapi", version="1.1")
     # RPCClient's own constructor is deprecated from oslo.messaging 14.1, which added the function.
     make_client = getattr(messaging, "get_rpc_client", messaging.RPCClient)
+    # Each retry goes to the next broker, and any one of them will do.
+    brokers = len(messaging.TransportURL.parse(conf).hosts)
+    return make_client(transport, messaging.Target(**target), timeout=timeout, retry=brokers)
+
+
+def ping(conf, timeout):
+    """Calls this pod's scheduler. While the broker is down or refuses the login, this may never return."""
+    client = rpc_client(conf, timeout, topic="scheduler", server=conf.host, namespace="baseapi", version="1.1")
     nonce = uuid.uuid4().hex
     try:
-        reply = make_client(transport, target, timeout=timeout, retry=2).call({}, "ping", arg=nonce)
+        reply = client.call({}, "ping", arg=nonce)
     except messaging.MessagingTimeout:
         raise Silent(f"no answer in {timeout:.0f} s") from None
     if reply != {"service": "scheduler", "arg": nonce}:

@@ -42,7 +42,7 @@ class Probe:
                 self.step = "Placement"
                 health.read_placement(conf, self.seconds_left() / 2)
             self.step = "RabbitMQ"
-            health.ping(conf, conf.host, self.seconds_left() / 2)
+            health.ping(conf, self.seconds_left() / 2)
         except health.Silent as error:
             self.end(f"scheduler: {error}", 1)
         except Exception as error:

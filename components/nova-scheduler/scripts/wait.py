@@ -11,7 +11,6 @@ import time
 
 import health
 import nova.conf
-import oslo_messaging as messaging
 import sqlalchemy
 from nova.objects.cell_mapping import CellMapping
 
@@ -68,11 +67,13 @@ def check_databases():
 
 
 def check_broker():
-    messaging.set_transport_defaults(control_exchange="nova")
-    transport = messaging.get_rpc_transport(CONF)
-    make_client = getattr(messaging, "get_rpc_client", messaging.RPCClient)
-    # No queue is bound to this topic, so the broker checks the login and the rights, and then drops the message.
-    make_client(transport, messaging.Target(topic="flotilla-wait"), retry=0).cast({}, "ping")
+    client = health.rpc_client(CONF, TIMEOUT_SECONDS, topic="flotilla-wait")
+    try:
+        # No queue is bound to this topic, so the broker checks the login and the rights, and then drops the message.
+        client.cast({}, "ping")
+    except Exception as error:
+        name = type(error).__name__
+        raise health.Unhealthy(f"it cannot be reached, or refuses the login or the virtual host ({name})") from None
 
 
 class Wait(threading.Thread):

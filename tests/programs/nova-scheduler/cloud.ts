@@ -159,6 +159,7 @@ export class Cloud {
 
   async start() {
     execFileSync("ip", ["netns", "add", this.netns]);
+    process.once("exit", () => execFileSync("ip", ["netns", "delete", this.netns]));
     await this.run(["ip", "link", "set", "lo", "up"]);
     for (const [name, text] of Object.entries(files(this.folder))) writeFileSync(join(this.folder, name), text);
     await this.makeCertificates();
@@ -168,7 +169,6 @@ export class Cloud {
 
   async stop() {
     await Promise.all(this.processes.map((each) => each.stop()));
-    execFileSync("ip", ["netns", "delete", this.netns]);
   }
 
   /** One certificate serves every server and the client. `other-ca.crt` signed nothing. */

@@ -22,7 +22,7 @@ def set_up(admin):
     manage.ApiDbCommands().sync()
     cells = manage.CellV2Commands()
     cells.map_cell0(TEMPLATE + "nova_cell0")
-    cells.create_cell(CONF.transport_url, TEMPLATE + "nova", "cell1")
+    assert cells.create_cell("cell1", TEMPLATE + "nova", CONF.transport_url) == 0
     manage.DbCommands().sync()
     objects.Service(admin, host="compute-1", binary="nova-compute", topic="compute", report_count=0).create()
     sizes = {"vcpus": 64, "memory_mb": 65536, "local_gb": 1000, "free_disk_gb": 1000, "free_ram_mb": 65536}

@@ -7,7 +7,7 @@ import { ADMIN_PASSWORD, Cloud, PYTHON } from "./cloud";
 const BACKENDS = ["database", "messaging", "placement"];
 const MAIN = "nova-scheduler";
 const AWKWARD_PASSWORD = ' a$host \\$b "50%41@x:y,z" #é€ ';
-const SLOW = 300;
+const SLOW = 180;
 
 /** Debian's python3-nova has the program, but not its launcher. */
 const IMAGE = {
@@ -49,6 +49,7 @@ function stack({ generation = 1, account = { adminSecret: "admin" }, tls, secret
 
 describe("the Nova scheduler in a real control plane", function () {
   this.timeout(1_200_000);
+  // Each test goes on from where the one before left the cloud.
   this.bail(true);
   const cloud = new Cloud();
   const pods: Pod[] = [];
