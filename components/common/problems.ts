@@ -52,7 +52,10 @@ export function count(amount: number, noun: string): string {
 }
 
 /** A failure that the user can mend. Pulumi and the command line print its message without a stack trace. */
-export class UserError extends RunError {}
+export class UserError extends RunError {
+  // Pulumi passes a trace to util.inspect, which in Node 20.20 loops on one of its frames until a string overflows.
+  override stack = undefined;
+}
 
 export class ProblemsError extends UserError {
   constructor(

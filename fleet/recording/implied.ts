@@ -113,6 +113,12 @@ function kindOf(requirement: Requirement): string {
   return `${requirement.kind}.${requirement.apiVersion.split("/")[0]}`;
 }
 
+/** That the thing exists, and that it has each key. */
+function claimsOf(requirement: Requirement): string[] {
+  const thing = describeRequirement(requirement);
+  return [thing, ...((requirement.type === "object" && requirement.keys) || []).map((key) => `${thing} ${key}`)];
+}
+
 /** What a cluster's objects refer to, but neither make nor already `stated`: it catches what options bring in. */
 export function impliedRequirements(
   cluster: Cluster,
@@ -120,7 +126,10 @@ export function impliedRequirements(
   stated: readonly Requirement[],
 ): Requirement[] {
   const made = objects.filter((object) => !isPatch(object)).map(({ inputs }) => inputs);
-  const covered = new Set([...made.map(describeObject), ...stated.map(describeRequirement)]);
+  const ours = new Set(made.map(describeObject));
+  const firm = new Set(
+    stated.filter((each) => !each.optional && !(each.type === "object" && each.ifPresent)).flatMap(claimsOf),
+  );
   const defined = new Set(
     made
       .filter(({ kind }) => kind === "CustomResourceDefinition")
@@ -128,6 +137,7 @@ export function impliedRequirements(
   );
   const open = objects
     .flatMap((object) => referencesOf(cluster, object))
-    .filter((each) => !covered.has(describeRequirement(each)) && !(each.type === "api" && defined.has(kindOf(each))));
-  return uniqueBy(open, (each) => `${describeRequirement(each)} ${each.type === "object" ? each.keys : ""}`);
+    .filter((each) => (each.type === "api" ? !defined.has(kindOf(each)) : !ours.has(describeRequirement(each))))
+    .filter((each) => !claimsOf(each).every((claim) => firm.has(claim)));
+  return uniqueBy(open, (each) => claimsOf(each).join());
 }

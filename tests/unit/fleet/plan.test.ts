@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { describeRequirement } from "../../../components/common";
+import { describeRequirement, ProblemsError } from "../../../components/common";
 import { plan } from "../../../fleet/plan";
+import { impliedRequirements } from "../../../fleet/recording/implied";
 import { isObject } from "../../../fleet/recording/recording";
 import { assertRefused, planOf, problemsOf, sourcesOf } from "../../support/offline";
 
@@ -127,6 +128,36 @@ describe("requirements", () => {
         "Secret nvidia-device-plugin/s",
       ],
     );
+  });
+});
+
+describe("a stated requirement", () => {
+  it("covers an implied one only if it asks for as much", async () => {
+    const planned = await planOf(
+      withPlugin({ env: [{ name: "A", valueFrom: { secretKeyRef: { name: "s", key: "k" } } }] }),
+    );
+    const [cluster] = planned.stack.clusters;
+    const secret = {
+      type: "object",
+      apiVersion: "v1",
+      kind: "Secret",
+      namespace: "nvidia-device-plugin",
+      name: "s",
+      keys: ["k"],
+    };
+    const stillImplied = (stated) =>
+      impliedRequirements(cluster, planned.objectsOf(cluster), [stated]).some(({ kind }) => kind === "Secret");
+    const weaker = [{ keys: ["other"] }, { optional: true }, { ifPresent: true }];
+    assert.deepEqual(
+      [{}, ...weaker].map((change) => stillImplied({ ...secret, ...change })),
+      [false, true, true, true],
+    );
+  });
+});
+
+describe("a refusal", () => {
+  it("has no stack trace, which Pulumi would spend half a minute colouring", () => {
+    assert.equal(new ProblemsError([], "Stack dev").stack, undefined);
   });
 });
 
