@@ -46,8 +46,10 @@ function stepOf(op: Step["op"], metadata: StepEventMetadata): Step {
 }
 
 function clustersOf(state: State | undefined): RecordedCluster[] | undefined {
-  const clusters: Record<string, RecordedCluster> | undefined = state?.outputs?.clusters;
-  return clusters && sortedEntries(clusters).map(([name, { id, role, context }]) => ({ id, name, role, context }));
+  const clusters = plain(state?.outputs?.clusters);
+  if (!isPlainObject(clusters)) return undefined;
+  const entries = sortedEntries(clusters as Record<string, RecordedCluster>);
+  return entries.map(([name, { id, role, context }]) => ({ id, name, role, context }));
 }
 
 /** Gathers the events of `pulumi preview --json` into a comparison. */
