@@ -28,9 +28,10 @@ export function protection(stack: Stack): pulumi.ResourceTransformation[] {
   if (!stack.clusters.some(isProtected)) return [];
   const wanted = new Map<string | undefined, boolean>(stack.clusters.map((each) => [each.id, isProtected(each)]));
   const protect: pulumi.ResourceTransformation = (resource) => {
-    const { name, props, opts } = resource;
+    const { type, name, props, opts } = resource;
     const own = wanted.get(/^([^/]+)\//.exec(name)?.[1]);
-    if (own === undefined) return undefined;
+    // Components stay unprotected. Their children would inherit it, and older language hosts drop a child's `false`.
+    if (own === undefined || type.startsWith("flotilla:")) return undefined;
     const other = wanted.get(FOR_ANOTHER.exec(name)?.[1]) ?? true;
     return { props, opts: { ...opts, protect: own && other && !isDisposable(resource) } };
   };

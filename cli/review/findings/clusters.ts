@@ -21,9 +21,9 @@ function entryOf(cluster: RecordedCluster | undefined): Entry | undefined {
   return cluster && { name: cluster.name, role: cluster.role, context: cluster.context };
 }
 
-/** Read from the cluster's parent resource, because some of the hub's objects follow a spoke. */
+/** Read from the cluster's provider, because some of the hub's objects follow a spoke. */
 function protectionOf(steps: readonly Step[] = []): ClusterChange["protection"] {
-  const { before, after } = steps.find((step) => subjectOf(step).type === "flotilla:fleet:Cluster") ?? {};
+  const { before, after } = steps.find((step) => subjectOf(step).type === "pulumi:providers:kubernetes") ?? {};
   if (!before || !after || Boolean(before.options.protect) === Boolean(after.options.protect)) return undefined;
   return after.options.protect ? "added" : "lifted";
 }

@@ -24,6 +24,15 @@ describe("flotilla:protect", () => {
     assert.deepEqual(await protectedIds(changed(FLEET, on("east", { protect: true }))), ["east"]);
   });
 
+  it("protects no parent, whose children would inherit it", async () => {
+    const { resources } = (await planOf(PROTECTED)).recording;
+    const parents = new Set(resources.map(({ parent }) => parent));
+    assert.deepEqual(
+      resources.filter(({ name, options }) => options.protect && parents.has(name)),
+      [],
+    );
+  });
+
   it("leaves a retired cluster free to go", async () => {
     assert.deepEqual(await protectedIds(changed(PROTECTED, on("west", { retire: true }))), ["east", "hub"]);
   });
