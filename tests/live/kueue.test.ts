@@ -1,0 +1,252 @@
+// The real Kueue on a hub and two spokes. The tests build on each other, in order.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { parse } from "yaml";
+import { KUEUE_API } from "../../components/kueue/manifests";
+import { planFile } from "../../fleet/plan";
+import { KubeClient } from "../../sandbox/cluster/client";
+import { jobManifest, spokeThatRan, submitFirstJob, workloadOf } from "../../sandbox/first-job";
+import { eventually, type Live, startLive } from "../support/live";
+
+const KINDS = [
+  "LocalQueue",
+  "ClusterQueue",
+  "ResourceFlavor",
+  "AdmissionCheck",
+  "MultiKueueConfig",
+  "MultiKueueCluster",
+];
+
+const kueue = {
+  mode: "direct",
+  existingNamespaces: ["team-b"],
+  flavors: { cpu: {}, spot: { tolerations: [{ key: "spot", operator: "Exists", value: "" }] } },
+  queues: {
+    batch: { namespaces: ["team-a"], flavors: ["cpu", "spot"], cohort: "all" },
+    training: { namespaces: ["team-a", "team-b"], flavors: ["cpu"] },
+    edge: { namespaces: ["team-a"], flavors: ["cpu"] },
+  },
+};
+const clusters = {
+  hub: { role: "hub", context: "hub" },
+  east: {
+    context: "east",
+    nodes: { "east-1": {} },
+    kueue: {
+      quotas: {
+        // Spellings that Kueue's webhook would rewrite.
+        batch: { cpu: { cpu: "4.0", memory: "1024Mi" }, spot: { cpu: { nominalQuota: "0.5", lendingLimit: "0.25" } } },
+        training: { cpu: { cpu: 2 } },
+      },
+    },
+  },
+  west: {
+    context: "west",
+    nodes: { "west-1": {} },
+    kueue: { quotas: { batch: { cpu: { cpu: "3500m", memory: "1G" } }, edge: { cpu: { cpu: 2 } } } },
+  },
+};
+
+const isActive = (object) => object.status?.conditions?.find(({ type }) => type === "Active")?.status === "True";
+
+/** Forwards to a loopback port, but only once it is opened. */
+async function closedGate(port) {
+  const sockets = [];
+  const gate = { isOpen: false, port: 0, close() {} };
+  const server = createServer((socket) => {
+    if (!gate.isOpen) return void socket.destroy();
+    const onward = connect(port, "127.0.0.1");
+    for (const each of [socket, onward]) sockets.push(each.on("error", () => each.destroy()));
+    socket.pipe(onward).pipe(socket);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  gate.port = server.address().port;
+  gate.close = () => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  };
+  return gate;
+}
+
+describe("Kueue in direct mode", () => {
+  let live: Live;
+  let gate;
+  let oldToken;
+  let westToken;
+  let jobs = 0;
+  const config = { "flotilla:kueue": kueue, "flotilla:clusters": clusters };
+  const reconfigure = () => live.setConfig(config, { redirect: false, provide: false });
+  const list = (cluster, kind) => live.kube(cluster).list(KUEUE_API, kind);
+  const names = async (cluster, kind) => (await list(cluster, kind)).map(({ metadata }) => metadata.name);
+  const submit = (queue, cpu = "100m", namespace = "team-a") =>
+    live.kube("hub").create(jobManifest({ name: `job-${++jobs}`, namespace, queue, requests: { cpu } }));
+  const run = async (...job) => spokeThatRan(live.kube("hub"), await submit(...job));
+
+  async function hubsToken(spoke) {
+    const secret = await live.kube("hub").get("v1", "Secret", `flotilla-multikueue-${spoke}`, "kueue-system");
+    return parse(atob(secret.data.kubeconfig)).users[0].user.token;
+  }
+
+  async function statusWith(token, spoke, path) {
+    const client = new KubeClient(() => ({ ...live.access(spoke), token }));
+    return client
+      .request("GET", path)
+      .then(
+        () => 200,
+        ({ status }) => status,
+      )
+      .finally(() => client.close());
+  }
+
+  before(async () => {
+    live = await startLive(config, { redirect: false });
+  });
+  after(async () => {
+    gate?.close();
+    await live?.stop();
+  });
+
+  it("ends `up` with every connection and check Active, and shows no token", async () => {
+    const preview = await live.preview(["--diff"]);
+    const { output, changes } = await live.up(["--diff"]);
+    assert.deepEqual(preview.changes.map(({ name }) => name).sort(), changes.map(({ name }) => name).sort());
+    assert.deepEqual((await list("hub", "MultiKueueCluster")).map(isActive), [true, true]);
+    assert.deepEqual((await list("hub", "AdmissionCheck")).map(isActive), [true, true, true]);
+    const token = await hubsToken("east");
+    for (const text of [output, live.state()]) assert.ok(!text.includes(token) && !text.includes(btoa(token)));
+  });
+
+  it("finds nothing to change once Kueue has worked on the objects", async () => {
+    await live.preview(["--refresh", "--expect-no-changes"]);
+  });
+
+  it("runs each Job on the spoke that has quota in its queue, and on no other", async () => {
+    const ran = await Promise.all([run("training"), run("edge"), run("training", "1", "team-b"), run("edge", "1")]);
+    assert.deepEqual(ran, ["east", "west", "east", "west"]);
+    // Events outlive the copies that the hub makes on a spoke and then removes.
+    const seenOn = async (spoke) =>
+      new Set(
+        (await live.kube(spoke).list("v1", "Event")).flatMap((each) => each.involvedObject.name.match(/job-\d/) ?? []),
+      );
+    await eventually(async () => assert.deepEqual(await seenOn("east"), new Set(["job-1", "job-3"])));
+    await eventually(async () => assert.deepEqual(await seenOn("west"), new Set(["job-2", "job-4"])));
+  });
+
+  it("runs the first job of `npm start`", async () => {
+    const report = await submitFirstJob(live.sandbox, (await planFile(live.stackFile)).stack);
+    assert.match(report, /^Job team-a\/first-job-\w+, submitted to queue batch on hub, completed on (east|west)\.$/);
+  });
+
+  it("keeps a Job queued that fits in the hub's sum but on no spoke", async () => {
+    const job = await submit("batch", "6");
+    const { name } = (await eventually(async () => (await workloadOf(live.kube("hub"), job)) ?? false)).metadata;
+    for (const spoke of ["east", "west"]) {
+      await eventually(async () => {
+        const { status } = await live.kube(spoke).get(KUEUE_API, "Workload", name, "team-a");
+        assert.match(status.conditions.find(({ type }) => type === "QuotaReserved").message, /insufficient quota/);
+      });
+      assert.equal(await live.kube(spoke).find("batch/v1", "Job", job.metadata.name, "team-a"), undefined);
+    }
+    assert.equal((await live.kube("hub").get("batch/v1", "Job", job.metadata.name, "team-a")).spec.suspend, true);
+    await live.kube("hub").delete("batch/v1", "Job", job.metadata.name, "team-a");
+  });
+
+  it("lets the hub see jobs on a spoke, and nothing else", async () => {
+    const token = await hubsToken("east");
+    const paths = ["/apis/batch/v1/jobs", "/api/v1/secrets", "/api/v1/pods", `/apis/${KUEUE_API}/clusterqueues`];
+    assert.deepEqual(await Promise.all(paths.map((path) => statusWith(token, "east", path))), [200, 403, 403, 403]);
+  });
+
+  it("waits for a spoke's new address, in an `up` that also rotates a token and drops a flavor and a queue", async () => {
+    [oldToken, westToken] = [await hubsToken("east"), await hubsToken("west")];
+    gate = await closedGate(Number(new URL(live.access("west").server).port));
+    Object.assign(clusters.west, { apiServer: `https://127.0.0.1:${gate.port}`, tlsServerName: "kubernetes" });
+    clusters.east.rotate = { multikueue: 2 };
+    delete clusters.east.kueue.quotas.batch.spot;
+    delete clusters.west.kueue.quotas.edge;
+    await reconfigure();
+
+    const { uid } = (await live.kube("hub").get(KUEUE_API, "MultiKueueCluster", "west")).metadata;
+    const up = live.up();
+    const refused = eventually(async () => {
+      const { metadata, status } = await live.kube("hub").get(KUEUE_API, "MultiKueueCluster", "west");
+      return metadata.uid !== uid && status.conditions[0].status === "False";
+    });
+    assert.equal(await Promise.race([up.then(() => "ended"), refused.then(() => "waits")]), "waits");
+    gate.isOpen = true;
+    await up;
+    assert.deepEqual((await list("hub", "MultiKueueCluster")).map(isActive), [true, true]);
+  });
+
+  it("then dispatches the next Job, and refuses the old token", async () => {
+    assert.equal(await run("training"), "east");
+    assert.notEqual(await hubsToken("east"), oldToken);
+    assert.equal(await hubsToken("west"), westToken);
+    await eventually(async () => assert.equal(await statusWith(oldToken, "east", "/apis/batch/v1/jobs"), 401));
+  });
+
+  it("leaves nothing of the dropped flavor and queue", async () => {
+    assert.deepEqual(await names("east", "ResourceFlavor"), ["cpu"]);
+    assert.deepEqual(await names("west", "ClusterQueue"), ["batch"]);
+    assert.deepEqual(await names("hub", "ClusterQueue"), ["batch", "training"]);
+    assert.deepEqual(await names("hub", "AdmissionCheck"), ["multikueue-batch", "multikueue-training"]);
+  });
+
+  it("does the hub's part while a spoke is excluded and down, even with a new queue and token for that spoke", async () => {
+    gate.close();
+    await eventually(async () => !isActive(await live.kube("hub").get(KUEUE_API, "MultiKueueCluster", "west")));
+    clusters.west.rotate = { multikueue: 2 };
+    clusters.west.kueue.quotas = { batch: { cpu: { cpu: 5 } }, edge: { cpu: { cpu: 1 } } };
+    await reconfigure();
+    await live.stopApiServer("west");
+    const { output } = await live.up(["--exclude", "**::west/**"]);
+    assert.match(output, /west is unreachable/);
+    assert.deepEqual(await names("hub", "ClusterQueue"), ["batch", "edge", "training"]);
+    const { spec } = await live.kube("hub").get(KUEUE_API, "ClusterQueue", "batch");
+    assert.equal(spec.resourceGroups[0].flavors[0].resources[0].nominalQuota, "9");
+    assert.equal(await run("batch"), "east");
+    await live.startApiServer("west");
+  });
+
+  it("goes to mode local and drops a whole spoke in one `up`, and keeps the queues that stay", async () => {
+    const uidOf = async (cluster) => (await live.kube(cluster).get(KUEUE_API, "ClusterQueue", "batch")).metadata.uid;
+    const before = [await uidOf("hub"), await uidOf("east")];
+    kueue.mode = "local";
+    clusters.hub.kueue = { quotas: { batch: { cpu: { cpu: 1 } } } };
+    delete clusters.east.rotate;
+    delete clusters.west;
+    await reconfigure();
+    await live.up();
+    assert.deepEqual([await uidOf("hub"), await uidOf("east")], before);
+    const left = async (cluster) => (await Promise.all(KINDS.map((kind) => names(cluster, kind)))).flat();
+    assert.deepEqual(await left("hub"), ["batch", "batch", "cpu"]);
+    assert.deepEqual(await left("west"), []);
+    assert.equal(
+      await live.kube("east").find("v1", "ServiceAccount", "flotilla-multikueue", "kueue-system"),
+      undefined,
+    );
+    const job = await live
+      .kube("east")
+      .create(jobManifest({ name: "own", namespace: "team-a", queue: "batch", requests: { cpu: "1" } }));
+    await eventually(async () =>
+      (await workloadOf(live.kube("east"), job)).status.conditions.some(({ type }) => type === "Finished"),
+    );
+  });
+
+  // https://github.com/kubernetes-sigs/kueue/issues/1253
+  it("destroys a hub and its spoke with nothing left in Terminating, and keeps the tenants' namespaces", async () => {
+    kueue.mode = "direct";
+    delete clusters.hub.kueue;
+    await reconfigure();
+    await live.up();
+    assert.equal(await run("batch"), "east");
+    await live.destroy();
+    for (const cluster of ["hub", "east"]) {
+      for (const kind of KINDS) assert.deepEqual(await names(cluster, kind), [], `${kind} on ${cluster}`);
+      const secrets = await live.kube(cluster).list("v1", "Secret", undefined, "app.kubernetes.io/part-of=kueue");
+      assert.deepEqual(secrets, []);
+      assert.equal((await live.kube(cluster).get("v1", "Namespace", "team-a")).status.phase, "Active");
+    }
+  });
+});
