@@ -119,6 +119,16 @@ describe("Kueue in ocm mode", () => {
       assert.ok(seen.accepted >= 75 && seen.refused >= 75, JSON.stringify(seen));
     });
 
+    it("is judged by webhooks that do refuse and rewrite", async () => {
+      const [queue] = manifests((await planOf(fleet())).recording, "ClusterQueue", "west");
+      const { resources } = queue.spec.resourceGroups[0].flavors[0];
+      resources[1].nominalQuota = "1024Mi";
+      const { spec } = await live.kube("east").apply(queue, { dryRun: true });
+      assert.equal(spec.resourceGroups[0].flavors[0].resources[1].nominalQuota, "1Gi");
+      resources[1].lendingLimit = "2Gi";
+      await assert.rejects(live.kube("east").apply(queue, { dryRun: true }), /webhook.*lendingLimit/);
+    });
+
     it("is accepted at each size limit", async () => {
       for (const size of AT_THE_LIMITS) await assertKueueAccepts(await planOf(sized(size)));
     });
