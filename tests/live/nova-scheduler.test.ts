@@ -146,42 +146,44 @@ describe("NovaScheduler on a real API server", function () {
     });
   });
 
-  it("has objects that the API server takes with no warning, whatever the options", async () => {
-    const tls = { caSecret: "ca", clientSecret: "client" };
-    const account = { adminSecret: "admin", keepPrevious: false };
-    const everything = {
-      name: "x".repeat(36),
-      database: { tls, account },
-      messaging: { tls, account },
-      placement: { tls, account },
-      generations: { messaging: 9_999_999 },
-      snippets: [
-        { secret: "a", key: "a" },
-        { configMap: "b", key: "b" },
-      ],
-      antiAffinity: { type: "required", topologyKey: "topology.kubernetes.io/zone" },
-      securityContext: { appArmorProfile: { type: "RuntimeDefault" } },
-      rollout: { maxSurge: "50%" },
-    };
-    for (const changes of [everything, { name: "other", kind: "StatefulSet" }]) {
-      const recording = await recordWith(changes);
-      const kinds = ["Deployment", "StatefulSet", "Job", "PodDisruptionBudget", "Secret", "ConfigMap"];
-      for (const object of kinds.flatMap((kind) => manifests(recording, kind)))
-        await kube().apply(object, { dryRun: true });
-    }
-    assert.deepEqual(kube().warnings, []);
-  });
+  describe("afterwards", () => {
+    it("has objects that the API server takes with no warning, whatever the options", async () => {
+      const tls = { caSecret: "ca", clientSecret: "client" };
+      const account = { adminSecret: "admin", keepPrevious: false };
+      const everything = {
+        name: "x".repeat(36),
+        database: { tls, account },
+        messaging: { tls, account },
+        placement: { tls, account },
+        generations: { messaging: 9_999_999 },
+        snippets: [
+          { secret: "a", key: "a" },
+          { configMap: "b", key: "b" },
+        ],
+        antiAffinity: { type: "required", topologyKey: "topology.kubernetes.io/zone" },
+        securityContext: { appArmorProfile: { type: "RuntimeDefault" } },
+        rollout: { maxSurge: "50%" },
+      };
+      for (const changes of [everything, { name: "other", kind: "StatefulSet" }]) {
+        const recording = await recordWith(changes);
+        const kinds = ["Deployment", "StatefulSet", "Job", "PodDisruptionBudget", "Secret", "ConfigMap"];
+        for (const object of kinds.flatMap((kind) => manifests(recording, kind)))
+          await kube().apply(object, { dryRun: true });
+      }
+      assert.deepEqual(kube().warnings, []);
+    });
 
-  it("leaves the namespace and nothing else at destroy", async () => {
-    await live.destroy();
-    for (const [apiVersion, kind] of [
-      ["v1", "Secret"],
-      ["v1", "Pod"],
-      ["batch/v1", "Job"],
-      ["apps/v1", "Deployment"],
-    ])
-      assert.deepEqual(await names(apiVersion, kind), []);
-    const { metadata } = await kube().get("v1", "Namespace", NAMESPACE);
-    assert.equal(metadata.labels["app.kubernetes.io/managed-by"], undefined);
+    it("leaves the namespace and nothing else at destroy", async () => {
+      await live.destroy();
+      for (const [apiVersion, kind] of [
+        ["v1", "Secret"],
+        ["v1", "Pod"],
+        ["batch/v1", "Job"],
+        ["apps/v1", "Deployment"],
+      ])
+        assert.deepEqual(await names(apiVersion, kind), []);
+      const { metadata } = await kube().get("v1", "Namespace", NAMESPACE);
+      assert.equal(metadata.labels["app.kubernetes.io/managed-by"], undefined);
+    });
   });
 });

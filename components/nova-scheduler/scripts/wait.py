@@ -20,7 +20,13 @@ RETRY_SECONDS = 3
 TIMEOUT_SECONDS = 15
 
 # MySQL's error numbers.
-REFUSALS = {1044: "the account has no rights on it", 1045: "the login was refused", 1142: "the account lacks a right"}
+REFUSALS = {
+    1044: "the account has no rights on it",
+    1045: "the login was refused",
+    1142: "the account lacks a right",
+    # MariaDB's answer to some of the names that it does not know.
+    1698: "the login was refused",
+}
 FAULTS = {
     **REFUSALS,
     1049: "it does not exist",

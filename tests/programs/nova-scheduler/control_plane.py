@@ -29,6 +29,9 @@ def set_up(admin):
     unused = {"vcpus_used": 0, "memory_mb_used": 0, "local_gb_used": 0, "disk_available_least": 1000}
     names = {"host": "compute-1", "hypervisor_hostname": "compute-1", "hypervisor_type": "fake", "cpu_info": "{}"}
     node = objects.ComputeNode(admin, uuid=str(uuid.uuid4()), hypervisor_version=1, **sizes, **unused, **names)
+    node.supported_hv_specs, node.stats, node.metrics = [], {}, "[]"
+    node.cpu_allocation_ratio = node.ram_allocation_ratio = node.disk_allocation_ratio = 1.0
+    node.running_vms = node.current_workload = 0
     node.create()
     placement = report.SchedulerReportClient()
     placement.get_provider_tree_and_ensure_root(admin, node.uuid, "compute-1")

@@ -129,7 +129,11 @@ describe("the Nova scheduler in a real control plane", function () {
     const before = outcomes().length;
     await eventually(() => outcomes().length >= before + times || !conductor.running, { seconds: SLOW });
     assert(conductor.running, conductor.output);
-    assert.deepEqual([...new Set(outcomes())], ["placed on compute-1"], running.main.output);
+    assert.deepEqual(
+      [...new Set(outcomes())],
+      ["placed on compute-1"],
+      conductor.stdout + running.main.output.slice(-3000),
+    );
     return outcomes().length;
   }
 
@@ -261,7 +265,7 @@ describe("the Nova scheduler in a real control plane", function () {
     const otherAuthority = { edit: (text, key) => (key === "authority/ca.crt" ? cloud.read("other-ca.crt") : text) };
 
     before(async () => {
-      await running.pod.stop();
+      await running?.pod.stop();
       await putSecret("authority", { "ca.crt": cloud.read("ca.crt") });
       await putSecret("client", { "tls.crt": cloud.read("tls.crt"), "tls.key": cloud.read("tls.key") });
       await cloud.sql("ALTER USER admin REQUIRE X509");
