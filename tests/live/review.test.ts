@@ -239,6 +239,7 @@ describe("flotilla review against the real engine", function () {
       ],
     );
     assert.equal(report.drift[1].fields[0].after, "example.com/kilo:patched");
+    assert.deepEqual(report.drift[2].fields, [{ path: ["data", "key"], hidden: "secret" }]);
     assert.doesNotMatch(JSON.stringify(report), new RegExp(`${typed}|${btoa(typed)}`));
 
     // The way back that the report gives.

@@ -1,10 +1,18 @@
 import { stripVTControlCharacters } from "node:util";
 import type { EngineEvent, StepEventMetadata, StepEventStateMetadata } from "@pulumi/pulumi/automation";
 import { isRpcSecret, unknownValue } from "@pulumi/pulumi/runtime/rpc";
-import { isPlainObject, mapValues, type PlainObject, sortedEntries, uniqueBy } from "../../../components/common";
+import {
+  isPlainObject,
+  mapValues,
+  type Path,
+  type PlainObject,
+  sortedEntries,
+  uniqueBy,
+  valueAt,
+} from "../../../components/common";
 import type { RecordedCluster, RecordedResource, Recording } from "../../../fleet/recording/recording";
 import { type Comparison, emptyRecording, type Step } from "./comparison";
-import { diffFields, type FieldChange, SECRET, UNKNOWN } from "./fields";
+import { diffFields, type FieldChange, parsePath, SECRET, UNKNOWN } from "./fields";
 
 const STACK = "pulumi:pulumi:Stack";
 
@@ -31,18 +39,21 @@ function resourceOf({ type, urn, parent, inputs, protect, retainOnDelete }: Stat
 }
 
 /** Two hidden values look alike, so for those only the engine can say that they differ. */
-function fieldsOf(before: RecordedResource, after: RecordedResource, keys: readonly string[] = []): FieldChange[] {
+function fieldsOf(before: RecordedResource, after: RecordedResource, engines: readonly string[]): FieldChange[] {
   const visible = diffFields(before, after);
-  const spelt = keys.map((key) => (key === "data" && "stringData" in after.inputs ? "stringData" : key));
-  const unseen = spelt.filter((key) => !visible.some(({ path }) => path[0] === key));
-  const hidden = [...new Set(unseen)].filter((key) => JSON.stringify(after.inputs[key] ?? "").includes(SECRET));
-  return [...visible, ...hidden.map((key): FieldChange => ({ path: [key], hidden: "secret" }))];
+  const isUnseen = (path: Path): boolean =>
+    path.some((_, index) =>
+      [before, after].every(({ inputs }) => valueAt(inputs, path.slice(0, index + 1)) === SECRET),
+    );
+  const unseen = engines.toSorted().map(parsePath).filter(isUnseen);
+  return [...visible, ...unseen.map((path): FieldChange => ({ path, hidden: "secret" }))];
 }
 
 function stepOf(op: Step["op"], metadata: StepEventMetadata): Step {
   const before = metadata.old && op !== "create" ? resourceOf(metadata.old) : undefined;
   const after = metadata.new && op !== "delete" ? resourceOf(metadata.new) : undefined;
-  return { op, before, after, fields: before && after && op !== "same" ? fieldsOf(before, after, metadata.diffs) : [] };
+  const paths = Object.keys(metadata.detailedDiff ?? {});
+  return { op, before, after, fields: before && after && op !== "same" ? fieldsOf(before, after, paths) : [] };
 }
 
 function clustersOf(state: State | undefined): RecordedCluster[] | undefined {

@@ -15,6 +15,11 @@ export interface FieldChange {
   readonly hidden?: "secret" | "checksum";
 }
 
+/** Reads a path as Pulumi writes one: `a.b[0]["c.d"]`. Indexes become text. */
+export function parsePath(text: string): string[] {
+  return Array.from(text.matchAll(/"([^"]*)"|[^.[\]"]+/g), ([bare, quoted]) => quoted ?? bare);
+}
+
 /** A list as a map from each entry's name, if those are distinct. */
 function byName(list: readonly unknown[]): Map<string, unknown> | undefined {
   const entries = new Map(list.map((item) => [valueAt(item, ["name"]), item]));

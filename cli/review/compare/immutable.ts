@@ -2,7 +2,7 @@
 import { type Path, parseQuantity, startsWith, valueAt } from "../../../components/common";
 import { isPatch, type RecordedResource } from "../../../fleet/recording/recording";
 import { isPassword } from "./comparison";
-import type { FieldChange } from "./fields";
+import { type FieldChange, parsePath } from "./fields";
 
 type FieldsByKind = Readonly<Record<string, readonly string[]>>;
 
@@ -40,7 +40,7 @@ const REFUSED: FieldsByKind = {
 /** Those of `patterns` that a change touches. They are written as for Pulumi's `replaceOnChanges`, with `*` for any key. */
 export function touched(patterns: readonly string[], fields: readonly Pick<FieldChange, "path">[]): string[] {
   return patterns.filter((pattern) => {
-    const steps = Array.from(pattern.matchAll(/"([^"]*)"|[^.[\]"]+/g), ([bare, quoted]) => quoted ?? bare);
+    const steps = parsePath(pattern);
     return fields.some((field) => {
       const path: Path = field.path.map(String);
       const spelt = steps.map((step, index) => (step === "*" ? (path[index] ?? step) : step));
