@@ -1,5 +1,6 @@
-import { error, followsFrom, groupBy, type Problem } from "../components/common";
+import { error, followsFrom, groupBy, type Path, type Problem } from "../components/common";
 import { checkSecretName } from "./stack/references";
+import { ALL_COMPONENT_KEYS } from "./stack/settle";
 import { type Cluster, clusterPath, type Stack } from "./stack/stack";
 import { FEATURES } from "./wiring/features";
 import { checkNodeMetadata } from "./wiring/nodes";
@@ -48,7 +49,9 @@ function checkKubeconfig(stack: Stack, cluster: Cluster): Problem[] {
 
 function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
   // A component that did not parse may be the one with the credential.
-  if (stack.dropped.some(([top, name]) => top !== "clusters" || name === cluster.name)) return [];
+  const mayHideOne = ([top, name, key]: Path): boolean =>
+    top === "kueue" || (name === cluster.name && [...ALL_COMPONENT_KEYS, "nodes", "role"].includes(String(key)));
+  if (stack.dropped.some(mayHideOne)) return [];
   const credentials: string[] = FEATURES.flatMap((feature) => feature.credentials?.(stack, cluster) ?? []);
   return Object.keys(cluster.rotate)
     .filter((credential) => !credentials.includes(credential))

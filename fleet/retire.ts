@@ -9,7 +9,7 @@ function emptied(cluster: Cluster): Cluster {
       (key) => [key, undefined],
     ),
   );
-  return { ...cluster, ...off, role: "spoke", network: {}, nodes: {}, nodePools: {}, rotate: {} };
+  return { ...cluster, ...off, nodeAgent: false, role: "spoke", network: {}, nodes: {}, nodePools: {}, rotate: {} };
 }
 
 /** The stack as if its retired clusters asked for nothing. */

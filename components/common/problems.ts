@@ -64,6 +64,12 @@ export class ProblemsError extends UserError {
     locate: (path: Path) => string | undefined = () => undefined,
   ) {
     const heading = `${subject} has ${count(problems.filter(isError).length, "problem")}. Nothing was changed.`;
-    super([heading, ...problems.map((problem) => formatProblem(problem, locate(problem.path)))].join("\n\n"));
+    const texts = (severity: Problem["severity"]): string[] =>
+      problems
+        .filter((problem) => problem.severity === severity)
+        .map((problem) => formatProblem(problem, locate(problem.path)))
+        // Each starts with its file and line.
+        .sort(new Intl.Collator("en", { numeric: true }).compare);
+    super([heading, ...texts("error"), ...texts("warning")].join("\n\n"));
   }
 }

@@ -2,10 +2,12 @@ import { error, groupBy, type Problem, warning } from "../../components/common";
 import type { Plan } from "../plan";
 import type { Access } from "../site";
 import { type Cluster, clusterPath } from "../stack/stack";
+import { FEATURES } from "../wiring/features";
 import { KubeClient, RefusedError, UnreachableError } from "./client";
 import { checkUid, uidOf } from "./identity";
 import { checkOwnership, checkTenancy, checkTwins } from "./ownership";
 import { checkRequirements } from "./requirements";
+import { checkVolumes } from "./volumes";
 
 interface Answer {
   readonly cluster: Cluster;
@@ -24,8 +26,12 @@ export function excludeFlag({ id }: Cluster): string {
   return `--exclude '**::${id}/**'`;
 }
 
-async function examine(client: KubeClient, plan: Plan, cluster: Cluster): Promise<Answer> {
-  const [uid, tenancy] = await Promise.all([uidOf(client), checkTenancy(client, plan.stack.name, cluster)]);
+async function examine(client: KubeClient, plan: Plan, cluster: Cluster, address: string): Promise<Answer> {
+  const [uid, tenancy, version] = await Promise.all([
+    uidOf(client),
+    checkTenancy(client, plan.stack.name, cluster),
+    client.version(),
+  ]);
   // On the wrong cluster, every further finding would mislead.
   const [wrongCluster] = [...checkUid(cluster, uid), ...tenancy];
   if (wrongCluster) return { cluster, uid, problems: [wrongCluster] };
@@ -34,6 +40,8 @@ async function examine(client: KubeClient, plan: Plan, cluster: Cluster): Promis
     checkRequirements(client, cluster, plan.requirementsOf(cluster)),
     checkOwnership(client, plan.stack.name, cluster, objects),
     checkTwins(client, cluster, objects),
+    checkVolumes(client, cluster, objects),
+    FEATURES.flatMap((feature) => feature.checkServer?.(plan.stack, cluster, { address, version }) ?? []),
   ]);
   return { cluster, uid, problems: problems.flat() };
 }
@@ -41,7 +49,7 @@ async function examine(client: KubeClient, plan: Plan, cluster: Cluster): Promis
 async function ask(plan: Plan, cluster: Cluster, access: Access): Promise<Answer> {
   const path = clusterPath(cluster, "context");
   try {
-    return await examine(await KubeClient.open(access.kubeconfig), plan, cluster);
+    return await examine(await KubeClient.open(access.kubeconfig), plan, cluster, access.server);
   } catch (cause) {
     if (cause instanceof UnreachableError) {
       const problem = warning(

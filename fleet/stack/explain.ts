@@ -53,7 +53,7 @@ export function explain({ layers }: Sources, cluster: Cluster): Setting[] {
   const { data } = settle(merged);
   const own = valueAt(data, at) as PlainObject;
   const written = data.images ? deepMerge<PlainObject>({ images: data.images }, own) : own;
-  const { name: _, id, ...parsed } = cluster;
+  const { name: _, switchedOff: __, id, ...parsed } = cluster;
   const shown = withRemovals(withDefaults(written, { id, ...parsed }), valueAt(merged, at), at);
   const historyOf = historian(layers);
   const flatten = (value: unknown, path: Path): Setting[] => {

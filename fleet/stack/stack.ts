@@ -6,16 +6,19 @@ import {
   parse,
   sortedEntries,
   uniqueBy,
+  valueAt,
 } from "../../components/common";
 import { historian } from "./locate";
 import { mergeLayers } from "./merge";
-import { type ClusterSettings, type StackSettings, stackSchema } from "./schema";
+import { type ClusterSettings, COMPONENT_KEYS, type StackSettings, stackSchema } from "./schema";
 import { settle } from "./settle";
 import type { Sources } from "./sources";
 
 export interface Cluster extends ClusterSettings {
   readonly name: string;
   readonly id: string;
+  /** The components that it has set to `false`. */
+  readonly switchedOff: readonly string[];
 }
 
 /** A stack's settings, merged and with their defaults. It is plain data, and holds no secret. */
@@ -55,6 +58,7 @@ export function parseStack(sources: Sources): { stack: Stack | undefined; proble
     ...cluster,
     name,
     id: cluster.id ?? name,
+    switchedOff: COMPONENT_KEYS.filter((key) => valueAt(merged.data, ["clusters", name, key]) === false),
     images: deepMerge(value.images, cluster.images),
   }));
   const hub = clusters.find(({ role }) => role === "hub");

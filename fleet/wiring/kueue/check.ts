@@ -149,6 +149,14 @@ function checkHubExists({ hub, clusters, dropped }: Stack, { mode }: FleetKueue)
   return [report(["mode"], cause, "Give a cluster role: hub, or use mode: local.")];
 }
 
+function checkHubTakesPart({ hub }: Stack, kueue: FleetKueue): Problem[] {
+  if (!hub?.switchedOff.includes("kueue") || !dispatches(kueue, hub)) return [];
+  const cause = `In mode ${kueue.mode} the hub dispatches every job, so it cannot be left out.`;
+  return [
+    error(clusterPath(hub, "kueue"), cause, "Remove this key, or set flotilla:kueue to false or to mode: local."),
+  ];
+}
+
 function checkFleet(stack: Stack, kueue: FleetKueue): Problem[] {
   const spokes = capacities(kueue, stack.clusters, ({ name }) => name);
   const shares = Object.values(spokes).flatMap(({ quotas }) => sharesOf(kueue, quotas));
@@ -159,7 +167,7 @@ function checkFleet(stack: Stack, kueue: FleetKueue): Problem[] {
     ...(kueue.mode === "local" ? checkIdleQueues(kueue, shares) : checkPools(kueue, spokes)),
     ...checkHubExists(stack, kueue),
   ];
-  return under(["kueue"], problems);
+  return [...under(["kueue"], problems), ...checkHubTakesPart(stack, kueue)];
 }
 
 export function checkKueue(stack: Stack): Problem[] {

@@ -14,6 +14,7 @@ import { type Cluster, clusterPath, type Stack } from "../../stack/stack";
 import type { Deployed, Feature, PerCluster } from "../feature";
 import type { Mesh } from "../mesh";
 import { checkKueue } from "./check";
+import { checkServer } from "./check-server";
 import { capacities, dispatches, hubSettings, isDialled, runsJobs, spokeSettings, workerName } from "./members";
 import type { FleetKueue } from "./schema";
 
@@ -42,6 +43,7 @@ function requirements(stack: Stack, cluster: Cluster): Requirement[] {
 
 export const kueueFeature: Feature = {
   check: checkKueue,
+  checkServer,
   requirements,
   credentials: (stack, cluster) => (isDialled(stack, cluster) ? ["multikueue"] : []),
 };

@@ -17,7 +17,7 @@ export function descriptionsOf({ nodes }: Cluster): Settings["descriptions"] {
 
 /** The cluster's `nodeAgent`, if the component is on. */
 export function entryOf(cluster: Cluster): Entry | undefined {
-  if (cluster.nodeAgent === false || cluster.retire) return undefined;
+  if (cluster.nodeAgent === false) return undefined;
   return cluster.nodeAgent ?? (Object.keys(descriptionsOf(cluster)).length > 0 ? DEFAULTS : undefined);
 }
 
