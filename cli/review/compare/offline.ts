@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { UserError } from "../../../components/common";
-import { planFile } from "../../../fleet/plan";
+import { plan, planFile } from "../../../fleet/plan";
 import type { Recording } from "../../../fleet/recording/recording";
-import { stackNameOf } from "../../../fleet/stack/sources";
+import { type Sources, sourcesFromFile, stackNameOf } from "../../../fleet/stack/sources";
 import { type Comparison, emptyRecording, failedComparison } from "./comparison";
 import { recordAtRef } from "./git-ref";
 import { predictSteps } from "./predict";
@@ -14,9 +14,9 @@ interface Side {
   readonly warnings: readonly string[];
 }
 
-async function readHead(file: string): Promise<Side> {
-  const plan = await planFile(file);
-  return { recording: plan.recording, warnings: plan.format(plan.warnings) };
+async function readHead(sources: Sources): Promise<Side> {
+  const head = await plan(sources);
+  return { recording: head.recording, warnings: head.format(head.warnings) };
 }
 
 /** Another stack's file is recorded under this stack's name, or every object's owner annotation would differ. */
@@ -45,9 +45,11 @@ async function readBaseRef(ref: string, file: string, stack: string): Promise<Si
 export async function compareOffline(file: string, base: string): Promise<Comparison> {
   const stack = stackNameOf(file);
   try {
-    const head = await readHead(file);
+    const sources = sourcesFromFile(file);
     const isFile = existsSync(base) && !statSync(base).isDirectory();
     const old = await (isFile ? readBaseFile(base, stack) : readBaseRef(base, file, stack));
+    // Second, so that this process is still small while another records a ref.
+    const head = await readHead(sources);
     const [before, after] = [old.recording, head.recording];
     const warnings = [...old.warnings, ...head.warnings];
     return { stack, base, before, after, steps: predictSteps(before, after), drift: [], warnings, errors: [] };
