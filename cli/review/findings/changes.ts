@@ -100,7 +100,8 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
   const acting = steps.filter((step) => step.op !== "same" && isReported(subjectOf(step)));
   const address = (resource: RecordedResource): string =>
     `${places.of(resource).context} ${describeResource(resource)}`;
-  const created = new Set(acting.filter(({ op }) => op === "create").map((step) => address(subjectOf(step))));
+  const creations = acting.filter(({ op }) => op === "create").map(subjectOf);
+  const created = new Set(creations.filter((resource) => !isDelivered(resource)).map(address));
   const isMadeAgain = (resource: RecordedResource): boolean => isObject(resource) && created.has(address(resource));
   const dead = deadClusters(steps);
   return acting.map((step): Change => {

@@ -150,6 +150,18 @@ describe("a review's findings", () => {
     assert.match(gateway.note, /also created under another logical name/);
   });
 
+  it("do not take a queue that passes to OCM for such a rename", async () => {
+    const { changes } = await review(FLEET, { kueue: { mode: "ocm" } });
+    const queue = changes.filter(({ cluster, kind }) => cluster === "east" && kind === "ClusterQueue");
+    assert.deepEqual(
+      queue.map(({ action, note }) => [action, note]),
+      [
+        ["create", undefined],
+        ["delete", "waits until its admitted jobs end"],
+      ],
+    );
+  });
+
   it("follow aliases: a hub that takes its queues local updates them", async () => {
     const local = on("hub", { kueue: FLEET.clusters.east.kueue });
     assert.ok(
