@@ -117,6 +117,28 @@ describe("the second day", () => {
     assert.equal(await teamOn("edge"), "two");
   });
 
+  it("keeps the CRD and every Peer through another version of a component and the way back", async () => {
+    const kept = async () => [
+      (await live.kube("hub").get("apiextensions.k8s.io/v1", "CustomResourceDefinition", "peers.kilo.squat.ai"))
+        .metadata.uid,
+      ...(await live.kube("hub").list("kilo.squat.ai/v1alpha1", "Peer")).map(({ metadata }) => metadata.uid),
+    ];
+    const before = await kept();
+    for (const [tag, running] of [
+      ["0.6.0", /kilo:0\.6\.0/],
+      [undefined, /kilo:0\.7\./],
+    ]) {
+      clusters.hub.images = { overrides: { kilo: { tag } } };
+      await live.setConfig(config);
+      await live.up();
+      assert.match(
+        JSON.stringify(await live.kube("hub").get("apps/v1", "DaemonSet", "kilo-gateway", "kube-system")),
+        running,
+      );
+      assert.deepEqual(await kept(), before);
+    }
+  });
+
   it("replaces nothing for a new CA and new credentials, nor for a new name with the old id", async () => {
     await live.renewCredentials("lab");
     clusters.research = { ...clusters.lab, id: "lab" };
