@@ -9,6 +9,9 @@ export function faultOfLogin(backend: Backend, text: string): string | undefined
   if (text === "") return "is empty";
   if (backend === "messaging" && text.includes("/"))
     return "holds a slash, which nova's RabbitMQ driver cannot pass on";
+  // PyMySQL sends a password as Latin-1, whatever the server has stored.
+  if (backend === "database" && /\P{ASCII}/u.test(text))
+    return "holds a character outside ASCII, which nova's database driver cannot pass on";
   return faultOfText(text);
 }
 

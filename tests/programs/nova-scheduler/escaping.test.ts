@@ -49,7 +49,7 @@ function filesFor(changes, backend?) {
 function assertRoundTrips(arbitrary, write, expected) {
   const samples = fc.sample(arbitrary, { seed: 7, numRuns: CASES }).map((sample) => ({ sample, files: write(sample) }));
   const accepted = samples.filter(({ files }) => files);
-  assert(accepted.length > CASES / 5 && accepted.length < CASES, `${accepted.length} accepted`);
+  assert(accepted.length > CASES / 10 && accepted.length < CASES, `${accepted.length} accepted`);
   const results = readBack(accepted.map(({ files }) => files));
   for (const [index, { sample, files }] of accepted.entries())
     assert.deepEqual({ sample, files, read: results[index] }, { sample, files, read: expected(sample) });

@@ -6,7 +6,7 @@ import { ADMIN_PASSWORD, Cloud, PYTHON } from "./cloud";
 
 const BACKENDS = ["database", "messaging", "placement"];
 const MAIN = "nova-scheduler";
-const AWKWARD_PASSWORD = ' a$host \\$b "50%41@x:y,z" #é€ ';
+const AWKWARD_PASSWORD = ' a$host \\$b "50%41@x:y,z" #; ';
 const SLOW = 180;
 
 /** Debian's python3-nova has the program, but not its launcher. */

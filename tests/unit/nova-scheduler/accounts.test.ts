@@ -154,6 +154,11 @@ describe("the Nova scheduler's accounts", () => {
     it(`refuses ${path}: ${pattern.source}`, () => assertRefused(stackWith(changes), `${PATH}.${path}`, pattern));
   }
 
+  it("refuses a database password that PyMySQL would send as Latin-1", async () => {
+    const database = { cell0Name: undefined, account: { user: "u", password: "café" } };
+    await assert.rejects(recordWith({ database }), /outside ASCII/);
+  });
+
   it("rotates by the cluster's counters, and only generated accounts", async () => {
     const { recording } = await planOf(stackWith({}, { rotate: { novaMessaging: 2 } }));
     assert.deepEqual(names(recording, "Secret"), ["nova-scheduler-database-1", "nova-scheduler-messaging-2"]);
