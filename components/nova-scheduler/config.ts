@@ -95,6 +95,18 @@ function messagingTls({ messaging: { tls } }: Settings): Setting[] {
   ];
 }
 
+/**
+ * Without it, any certificate from the authority passes for the broker's. With several brokers it breaks failover:
+ * kombu checks each against the name of the first that it tried. A driver that lacks the option ignores it.
+ */
+function brokerNameCheck({ messaging: { tls, hosts } }: Settings): Setting {
+  return setting(
+    "oslo_messaging_rabbit",
+    "ssl_enforce_hostname_verification",
+    tls && hosts?.length === 1 ? true : undefined,
+  );
+}
+
 function placementSettings({ placement }: Settings, { authUrl, endpoint }: Addresses): Setting[] {
   const { ca, cert, key } = tlsFiles("placement", placement.tls);
   return Object.entries({
@@ -127,8 +139,7 @@ export function novaConf(settings: Settings, addresses: Addresses): string {
     // Left alone, nova forks a worker for each CPU of the node, whatever the pod's share.
     setting("scheduler", "workers", 1),
     setting("oslo_concurrency", "lock_path", lockPath(settings)),
-    // Otherwise any certificate from the authority passes for the broker's. A driver that lacks the option ignores it.
-    setting("oslo_messaging_rabbit", "ssl_enforce_hostname_verification", settings.messaging.tls && true),
+    brokerNameCheck(settings),
     ...readConf(settings.conf).entries,
     ...databaseTls(settings),
     ...messagingTls(settings),

@@ -99,6 +99,12 @@ describe("the Nova scheduler's workload", () => {
     assert.match(confOf(recording), /mq-0:5671[\s\S]*^ssl = true$/m);
   });
 
+  it("checks the broker's name only where that cannot break failover", async () => {
+    const confFor = async (hosts) => confOf(await recordWith({ messaging: { hosts, tls: { caSecret: "ca" } } }));
+    assert.match(await confFor(["a"]), /^ssl_enforce_hostname_verification = true$/m);
+    assert.doesNotMatch(await confFor(["a", "b"]), /hostname_verification/);
+  });
+
   it("makes a lock_path of the user's writable", async () => {
     const { volumes, containers } = await podOf({ conf: { oslo_concurrency: { lock_path: "/var/lock" } } });
     const { name } = containers[0].volumeMounts.find(({ mountPath }) => mountPath === "/var/lock");
