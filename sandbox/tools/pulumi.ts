@@ -1,4 +1,4 @@
-import { existsSync, linkSync, mkdirSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { version as sdkVersion } from "@pulumi/pulumi/version";
 import { UserError } from "../../components/common/problems";
@@ -49,12 +49,19 @@ const layout: [Tool, string][] = [
   provider("kubernetes", 900),
   [cli, "bin"],
   provider("random", 75),
-  [languageHost, "bin"],
+  [languageHost, "libexec"],
 ];
+
+/** This host takes Pulumi.yaml's runtime options as flags, which the CLI no longer passes. So they are passed here. */
+const HOST_WITH_OPTIONS = `#!/bin/sh
+option() { sed -n "s/^ *$1: *//p" Pulumi.yaml 2>/dev/null; }
+typescript=$(option typescript)
+exec "\${0%/*}/../libexec/${languageHost.name}" -typescript="\${typescript:-true}" -nodeargs="$(option nodeargs)" "$@"
+`;
 
 const fromSource: Tool = {
   name: "pulumi-with-plugins",
-  inputs: layout.flatMap(([tool, place]) => [place, ...tool.inputs]),
+  inputs: [...layout.flatMap(([tool, place]) => [place, ...tool.inputs]), HOST_WITH_OPTIONS],
   seconds: 1,
   madeFrom: layout.map(([tool]) => tool),
   async install(folder) {
@@ -62,6 +69,7 @@ const fromSource: Tool = {
       mkdirSync(join(folder, place), { recursive: true });
       linkSync(programOf(tool), join(folder, place, tool.name));
     }
+    writeFileSync(join(folder, "bin", languageHost.name), HOST_WITH_OPTIONS, { mode: 0o755 });
   },
 };
 
