@@ -121,6 +121,8 @@ describe("Kueue in ocm mode", () => {
 
     it("is judged by webhooks that do refuse and rewrite", async () => {
       const [queue] = manifests((await planOf(fleet())).recording, "ClusterQueue", "west");
+      // The webhook that rewrites sees only new queues.
+      queue.metadata.name = "new";
       const { resources } = queue.spec.resourceGroups[0].flavors[0];
       resources[1].nominalQuota = "1024Mi";
       const { spec } = await live.kube("east").apply(queue, { dryRun: true });
