@@ -28,5 +28,8 @@ async function liveTests(args: readonly string[]): Promise<number> {
 export async function main(args: readonly string[]): Promise<number> {
   if (args[0] === "--live") return liveTests(args.slice(1));
   if (args.some((arg) => arg.endsWith(".ts"))) return liveTests(args);
-  return (await mocha("tests/unit/**/*.test.ts", ...args)) || liveTests(args);
+  return (
+    (await mocha("--parallel", "--jobs", String(availableParallelism()), "tests/unit/**/*.test.ts", ...args)) ||
+    liveTests(args)
+  );
 }

@@ -1,4 +1,4 @@
-/** Helpers for unit tests: stacks and components under Pulumi's mocks. A `config` has the `flotilla:` keys without that prefix. */
+/** For unit tests: stacks and components as recorded. A `config` has the `flotilla:` keys without that prefix. */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";

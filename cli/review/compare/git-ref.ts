@@ -47,7 +47,7 @@ async function provideDependencies(project: string, ref: string): Promise<void> 
   if (lockOf(project) === lockOf(PROJECT)) {
     const modules = join(project, "node_modules");
     rmSync(modules, { recursive: true, force: true });
-    symlinkSync(resolve(require.resolve("tsx/package.json"), "..", ".."), modules, "junction");
+    symlinkSync(resolve(require.resolve("esbuild/package.json"), "..", ".."), modules, "junction");
     return;
   }
   const install = ["npm", "ci", "--ignore-scripts", "--omit=dev", "--prefer-offline", "--no-audit", "--no-fund"];

@@ -58,7 +58,7 @@ describe("flotilla review against a git ref", function () {
         "package-lock.json",
         JSON.stringify({ name: "old", lockfileVersion: 3, packages: { "": { name: "old" } } }),
       );
-      const ownPackages = 'require("node:fs").existsSync("node_modules/tsx") ? "shared" : "own"';
+      const ownPackages = 'require("node:fs").existsSync("node_modules/esbuild") ? "shared" : "own"';
       write(
         "bin/flotilla.js",
         `console.log(JSON.stringify({ version: 1, stack: "dev", resources: [],
