@@ -6,10 +6,10 @@ const { dirname, join } = require("node:path");
 const root = join(__dirname, "..");
 const dist = join(root, "dist");
 
-/** npm runs `prepare` to pack and to install from git, but also whenever a clone installs its own dependencies. */
-function onlyInstallsDependencies() {
+/** npm runs `prepare` to pack and to install from git, but also for `npm ci` and the first `npx flotilla` in a clone. */
+function isForTheCloneItself() {
   const { npm_command: command, npm_config_local_prefix: project } = process.env;
-  return ["ci", "install"].includes(command) && project !== undefined && realpathSync(project) === root;
+  return ["ci", "install", "exec"].includes(command) && project !== undefined && realpathSync(project) === root;
 }
 
 function compile() {
@@ -30,7 +30,7 @@ function write(path, text) {
   writeFileSync(join(dist, path), `${text}\n`);
 }
 
-if (!onlyInstallsDependencies()) {
+if (!isForTheCloneItself()) {
   rmSync(dist, { recursive: true, force: true });
   compile();
   copyScripts();
