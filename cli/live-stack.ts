@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { formatPath, suggest, UserError } from "../components/common";
+import { formatPath, UserError } from "../components/common";
 import { findAccess, type PulumiValues } from "../fleet/live/access";
 import { type Plan, planFile } from "../fleet/plan";
 import { NAMESPACE } from "../fleet/stack/file";
@@ -12,17 +12,6 @@ import { type StackOptions, stackFileOf } from "./stack-option";
 export function livePlanOf(options: StackOptions): Promise<Plan> {
   const named = stackFileOf(options);
   return planFile(options.file ?? process.env.PULUMI_OPTION_CONFIG_FILE ?? named, stackNameOf(named));
-}
-
-export function clusterNamed({ stack }: Plan, name: string): Cluster {
-  const cluster = stack.clusters.find((each) => each.name === name);
-  if (cluster) return cluster;
-  throw new UserError(
-    `Stack ${stack.name} has no cluster "${name}".\n  ${suggest(
-      name,
-      stack.clusters.map((each) => each.name),
-    )}`,
-  );
 }
 
 async function askPulumi(args: readonly string[]): Promise<string> {

@@ -1,5 +1,7 @@
 import { type Command, Option } from "commander";
+import { suggest, UserError } from "../components/common";
 import { type Plan, planFile } from "../fleet/plan";
+import type { Cluster, Stack } from "../fleet/stack/stack";
 
 export interface StackOptions {
   readonly stack: string;
@@ -23,4 +25,15 @@ export async function planOf(options: StackOptions): Promise<Plan> {
   const plan = await planFile(stackFileOf(options));
   for (const text of plan.format(plan.warnings)) console.error(`${text}\n`);
   return plan;
+}
+
+export function clusterNamed(stack: Stack, name: string): Cluster {
+  const cluster = stack.clusters.find((each) => each.name === name);
+  if (cluster) return cluster;
+  throw new UserError(
+    `Stack ${stack.name} has no cluster "${name}".\n  ${suggest(
+      name,
+      stack.clusters.map((each) => each.name),
+    )}`,
+  );
 }

@@ -9,8 +9,8 @@ import { describeObject } from "../../fleet/recording/recording";
 import type { Cluster } from "../../fleet/stack/stack";
 import { type Consent, type Handover, handOver, planHandover } from "../adopt/handover";
 import { type HelmRelease, helmReleases } from "../adopt/helm";
-import { accessFor, clusterNamed, livePlanOf } from "../live-stack";
-import { type StackOptions, withStackOptions } from "../stack-option";
+import { accessFor, livePlanOf } from "../live-stack";
+import { clusterNamed, type StackOptions, withStackOptions } from "../stack-option";
 
 interface AdoptOptions extends StackOptions, Consent {
   readonly yes?: boolean;
@@ -53,7 +53,7 @@ async function connect(plan: Plan, cluster: Cluster, options: StackOptions): Pro
 
 async function adopt(name: string, options: AdoptOptions): Promise<void> {
   const plan = await livePlanOf(options);
-  const cluster = clusterNamed(plan, name);
+  const cluster = clusterNamed(plan.stack, name);
   const client = await connect(plan, cluster, options);
   const objects = plan.objectsOf(cluster);
   const pairs = await Promise.all(

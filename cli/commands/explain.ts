@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { Document, isScalar, type Node } from "yaml";
-import { formatPath, suggest, UserError } from "../../components/common";
+import { formatPath } from "../../components/common";
 import { loadStack } from "../../fleet/plan";
 import { explain, type Setting } from "../../fleet/stack/explain";
 import type { Origin } from "../../fleet/stack/locate";
 import { sourcesFromFile } from "../../fleet/stack/sources";
-import { type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
+import { clusterNamed, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
 
 /** Comments line up at the longest line that is no longer than this. */
 const WIDEST_ALIGNED = 64;
@@ -56,12 +56,7 @@ export function addExplainCommand(program: Command): void {
     .option("--json", "print a list of settings, each with its path, value and origins")
     .action((name: string, options: StackOptions & { json?: boolean }) => {
       const sources = sourcesFromFile(stackFileOf(options));
-      const { stack } = loadStack(sources);
-      const cluster = stack.clusters.find((each) => each.name === name);
-      if (!cluster) {
-        const names = stack.clusters.map((each) => each.name);
-        throw new UserError(`Stack ${stack.name} has no cluster "${name}".\n  ${suggest(name, names)}`);
-      }
+      const cluster = clusterNamed(loadStack(sources).stack, name);
       process.stdout.write((options.json ? toJson : toYaml)(explain(sources, cluster)));
     });
 }

@@ -23,12 +23,3 @@ export function parseQuantity(text: string): Big {
   if (digits === undefined) throw new RangeError(`"${text}" is not a quantity`);
   return new Big(digits).times(unitOf(suffix));
 }
-
-/** The exact sum, in the largest unit among the terms' own that gives a whole number. */
-export function sumQuantities(texts: readonly string[]): string {
-  const sum = texts.reduce((total, text) => total.plus(parseQuantity(text)), new Big(0));
-  if (sum.eq(0)) return "0";
-  const suffixes = [...texts.map((text) => PARTS.exec(text)?.[2] ?? ""), "", "m"];
-  const suffix = suffixes.sort((a, b) => unitOf(b).cmp(unitOf(a))).find((each) => sum.mod(unitOf(each)).eq(0)) ?? "";
-  return suffix === "" ? sum.toFixed() : `${sum.div(unitOf(suffix)).toFixed()}${suffix}`;
-}
