@@ -16,6 +16,8 @@ const site = (context, n, rest) => ({
   ...rest,
 });
 const UP = ["up", "--yes", "--skip-preview"];
+// A run must be caught halfway.
+const AT_ONCE = { longestPause: 50 };
 
 describe("the second day", () => {
   let live: Live;
@@ -41,7 +43,7 @@ describe("the second day", () => {
 
   it("recovers from a killed up with the same secrets and objects, and can then rotate", async () => {
     const run = live.startPulumi(UP);
-    await live.eventually(() => run.stepsSoFar().some(({ type }) => type.endsWith(":DaemonSet")));
+    await live.eventually(() => run.stepsSoFar().some(({ type }) => type.endsWith(":DaemonSet")), AT_ONCE);
     await run.kill();
     const secrets = async () =>
       (
@@ -80,7 +82,7 @@ describe("the second day", () => {
     const [count, before] = [resourceCount(), await uids("edge")];
     await setTeam("one");
     const run = live.startPulumi(UP);
-    await live.eventually(() => run.stepsSoFar().some(({ name }) => name === "edge/provider"));
+    await live.eventually(() => run.stepsSoFar().some(({ name }) => name === "edge/provider"), AT_ONCE);
     await live.stopApiServer("edge");
     assert.notEqual((await run.done).code, 0);
     assert.equal(resourceCount(), count);

@@ -34,9 +34,12 @@ export function isAlive(pid: number): boolean {
 }
 
 /** Calls `check` until it neither throws nor returns false, and returns its result. */
-export async function eventually<T>(check: () => T | Promise<T>, { seconds = 180 } = {}): Promise<T> {
+export async function eventually<T>(
+  check: () => T | Promise<T>,
+  { seconds = 180, longestPause = 1000 } = {},
+): Promise<T> {
   const deadline = Date.now() + seconds * 1000;
-  for (let pause = 50; ; pause = Math.min(pause * 2, 1000)) {
+  for (let pause = 50; ; pause = Math.min(pause * 2, longestPause)) {
     try {
       const result = await check();
       if (result === false) throw new Error(`Still false after ${seconds} s: ${check}`);
