@@ -38,6 +38,11 @@ export interface ObjectRequirement extends RequirementBase {
 /** What a component expects of its cluster. The preflight checks it, the sandbox provides it and the docs print it. */
 export type Requirement = ApiRequirement | ObjectRequirement;
 
+/** Empty for the core group. */
+export function apiGroupOf({ apiVersion }: { readonly apiVersion: string }): string {
+  return apiVersion.split("/").at(-2) ?? "";
+}
+
 /** One name for each thing required, however many components ask for it. */
 export function describeRequirement(requirement: Requirement): string {
   if (requirement.type === "api") return `API ${requirement.kind} (${requirement.apiVersion})`;

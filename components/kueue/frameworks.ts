@@ -1,4 +1,4 @@
-import { groupBy, type PolicyRule, rule } from "../common";
+import { apiGroupOf, groupBy, type PolicyRule, rule } from "../common";
 
 export interface Framework {
   readonly apiVersion: string;
@@ -82,17 +82,13 @@ export const KUEUE_GROUP = "kueue.x-k8s.io";
 
 const COPY = ["create", "delete", "get", "list", "watch"];
 
-function groupOf({ apiVersion }: Framework): string {
-  return apiVersion.split("/").at(-2) ?? "";
-}
-
 /** All that the hub may do on a spoke: copy jobs and their Workloads there, follow them and remove them. */
 export function workerRules(frameworks: readonly FrameworkName[]): PolicyRule[] {
   const kinds = [...frameworks].sort().map((name) => FRAMEWORKS[name]);
   return [
     rule(KUEUE_GROUP, ["workloads"], [...COPY, "patch", "update"]),
     rule(KUEUE_GROUP, ["workloads/status"], ["get", "patch", "update"]),
-    ...[...groupBy(kinds, groupOf)].flatMap(([group, members]) => {
+    ...[...groupBy(kinds, apiGroupOf)].flatMap(([group, members]) => {
       const plurals = members.map(({ kind }) => `${kind.toLowerCase()}s`);
       const statuses = plurals.map((plural) => `${plural}/status`);
       return [rule(group, plurals, COPY), rule(group, statuses, ["get"])];

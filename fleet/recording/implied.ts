@@ -1,4 +1,5 @@
 import {
+  apiGroupOf,
   describeRequirement,
   type ObjectRequirement,
   type Path,
@@ -110,7 +111,7 @@ function referencesOf(cluster: Cluster, object: RecordedObject): Requirement[] {
 }
 
 function kindOf(requirement: Requirement): string {
-  return `${requirement.kind}.${requirement.apiVersion.split("/")[0]}`;
+  return `${requirement.kind}.${apiGroupOf(requirement)}`;
 }
 
 /** That the thing exists, and that it has each key. */

@@ -1,4 +1,4 @@
-import type { Requirement } from "../../components/common/requirements";
+import { apiGroupOf, type Requirement } from "../../components/common/requirements";
 import { until } from "../system/wait";
 import type { Tool } from "../tools/cache";
 import { manifestsOf, nfdCrds, ocmCrds } from "../tools/kubernetes";
@@ -15,17 +15,13 @@ export interface Crd extends KubeObject {
 
 const CRD = ["apiextensions.k8s.io/v1", "CustomResourceDefinition"] as const;
 
-function groupOf({ apiVersion }: Requirement): string {
-  return apiVersion.includes("/") ? apiVersion.slice(0, apiVersion.indexOf("/")) : "";
-}
-
 export function needsKueue(requirements: readonly Requirement[]): boolean {
-  return requirements.some((requirement) => groupOf(requirement) === "kueue.x-k8s.io");
+  return requirements.some((requirement) => apiGroupOf(requirement) === "kueue.x-k8s.io");
 }
 
 /** The projects whose real CRDs these requirements call for. */
 export function crdToolsFor(requirements: readonly Requirement[]): Tool[] {
-  const groups = requirements.map(groupOf);
+  const groups = requirements.map(apiGroupOf);
   return [
     ...(groups.some((group) => group.endsWith(".open-cluster-management.io")) ? [ocmCrds] : []),
     ...(groups.includes("nfd.k8s-sigs.io") ? [nfdCrds] : []),
