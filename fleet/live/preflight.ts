@@ -41,7 +41,7 @@ async function examine(client: KubeClient, plan: Plan, cluster: Cluster, address
     checkOwnership(client, plan.stack.name, cluster, objects),
     checkTwins(client, cluster, objects),
     checkVolumes(client, cluster, objects),
-    FEATURES.flatMap((feature) => feature.checkServer?.(plan.stack, cluster, { address, version }) ?? []),
+    ...FEATURES.map((feature) => feature.checkServer?.(plan.stack, cluster, { address, version, client }) ?? []),
   ]);
   return { cluster, uid, problems: problems.flat() };
 }
