@@ -3,7 +3,8 @@ import { count, groupBy } from "../../components/common";
 import { livingClusters } from "../../fleet/retire";
 import { accessFor, livePlanOf } from "../live-stack";
 import { type StackOptions, withStackOptions } from "../stack-option";
-import { type ClusterStatus, type ObjectStatus, surveyCluster } from "../status/survey";
+import { type ClusterStatus, surveyCluster } from "../status/cluster";
+import type { ObjectStatus } from "../status/survey";
 import { table } from "../table";
 
 const STATUS_VERSION = 1;

@@ -1,11 +1,7 @@
-import { isError, type Problem, valueAt } from "../../components/common";
-import { KubeClient, type LiveObject, RefusedError, referenceTo, UnreachableError } from "../../fleet/live/client";
-import { checkUid, uidOf } from "../../fleet/live/identity";
-import { checkTenancy, describeOwner, isForeign } from "../../fleet/live/ownership";
-import { checkRequirements } from "../../fleet/live/requirements";
-import type { Plan } from "../../fleet/plan";
+import { valueAt } from "../../components/common";
+import { type KubeClient, type LiveObject, referenceTo } from "../../fleet/live/client";
+import { describeOwner, isForeign } from "../../fleet/live/ownership";
 import { describeObject, isPatch, type RecordedObject, stackKeyOf } from "../../fleet/recording/recording";
-import type { Access } from "../../fleet/site";
 import type { Cluster } from "../../fleet/stack/stack";
 import { faultOf, reasonOf, runsPods } from "./health";
 
@@ -15,14 +11,6 @@ export interface ObjectStatus {
   readonly ready: boolean;
   /** Why it is not ready, or what was excused. */
   readonly reasons: readonly string[];
-}
-
-export interface ClusterStatus {
-  readonly name: string;
-  readonly state: "ready" | "not-ready" | "unreachable";
-  /** What is wrong with the cluster itself. */
-  readonly problems: readonly string[];
-  readonly objects: readonly ObjectStatus[];
 }
 
 type Verdict = Pick<ObjectStatus, "ready" | "reasons">;
@@ -96,37 +84,11 @@ class Survey {
   }
 }
 
-function textsOf(problems: readonly Problem[]): string[] {
-  return problems.filter(isError).map(({ cause, fix }) => `${cause} ${fix}`);
-}
-
-async function surveyReachable(client: KubeClient, plan: Plan, cluster: Cluster): Promise<ClusterStatus> {
-  const wrongCluster = [
-    ...checkUid(cluster, await uidOf(client)),
-    ...(await checkTenancy(client, plan.stack.name, cluster)),
-  ];
-  if (wrongCluster.length > 0)
-    return { name: cluster.name, state: "not-ready", problems: textsOf(wrongCluster), objects: [] };
+export function surveyObjects(
+  client: KubeClient,
+  cluster: Cluster,
+  objects: readonly RecordedObject[],
+): Promise<ObjectStatus[]> {
   const survey = new Survey(client, cluster);
-  const [unmet, objects] = await Promise.all([
-    checkRequirements(client, cluster, plan.requirementsOf(cluster)),
-    Promise.all(plan.objectsOf(cluster).map((object) => survey.of(object))),
-  ]);
-  const problems = textsOf(unmet);
-  return {
-    name: cluster.name,
-    state: problems.length === 0 && objects.every(({ ready }) => ready) ? "ready" : "not-ready",
-    problems,
-    objects,
-  };
-}
-
-/** Compares what the stack file asks for with what works on the cluster. */
-export async function surveyCluster(plan: Plan, cluster: Cluster, access: Access): Promise<ClusterStatus> {
-  try {
-    return await surveyReachable(await KubeClient.open(access.kubeconfig), plan, cluster);
-  } catch (cause) {
-    if (!(cause instanceof UnreachableError || cause instanceof RefusedError)) throw cause;
-    return { name: cluster.name, state: "unreachable", problems: [cause.message], objects: [] };
-  }
+  return Promise.all(objects.map((object) => survey.of(object)));
 }

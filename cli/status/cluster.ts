@@ -1,0 +1,51 @@
+import { isError, type Problem } from "../../components/common";
+import { KubeClient, RefusedError, UnreachableError } from "../../fleet/live/client";
+import { checkUid, uidOf } from "../../fleet/live/identity";
+import { checkTenancy } from "../../fleet/live/ownership";
+import { checkRequirements } from "../../fleet/live/requirements";
+import type { Plan } from "../../fleet/plan";
+import type { Access } from "../../fleet/site";
+import type { Cluster } from "../../fleet/stack/stack";
+import { type ObjectStatus, surveyObjects } from "./survey";
+
+export interface ClusterStatus {
+  readonly name: string;
+  readonly state: "ready" | "not-ready" | "unreachable";
+  /** What is wrong with the cluster itself. */
+  readonly problems: readonly string[];
+  readonly objects: readonly ObjectStatus[];
+}
+
+function textsOf(problems: readonly Problem[]): string[] {
+  return problems.filter(isError).map(({ cause, fix }) => `${cause} ${fix}`);
+}
+
+async function surveyReachable(client: KubeClient, plan: Plan, cluster: Cluster): Promise<ClusterStatus> {
+  const wrongCluster = [
+    ...checkUid(cluster, await uidOf(client)),
+    ...(await checkTenancy(client, plan.stack.name, cluster)),
+  ];
+  if (wrongCluster.length > 0)
+    return { name: cluster.name, state: "not-ready", problems: textsOf(wrongCluster), objects: [] };
+  const [unmet, objects] = await Promise.all([
+    checkRequirements(client, cluster, plan.requirementsOf(cluster)),
+    surveyObjects(client, cluster, plan.objectsOf(cluster)),
+  ]);
+  const problems = textsOf(unmet);
+  return {
+    name: cluster.name,
+    state: problems.length === 0 && objects.every(({ ready }) => ready) ? "ready" : "not-ready",
+    problems,
+    objects,
+  };
+}
+
+/** Compares what the stack file asks for with what works on the cluster. */
+export async function surveyCluster(plan: Plan, cluster: Cluster, access: Access): Promise<ClusterStatus> {
+  try {
+    return await surveyReachable(await KubeClient.open(access.kubeconfig), plan, cluster);
+  } catch (cause) {
+    if (!(cause instanceof UnreachableError || cause instanceof RefusedError)) throw cause;
+    return { name: cluster.name, state: "unreachable", problems: [cause.message], objects: [] };
+  }
+}
