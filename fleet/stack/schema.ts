@@ -19,6 +19,8 @@ import * as kueue from "../wiring/kueue/schema";
 import * as nodeAgent from "../wiring/node-agent/schema";
 import * as novaScheduler from "../wiring/nova-scheduler/schema";
 
+export const REQUEST_TIMEOUT_SECONDS = 15;
+
 const text = z.string().min(1);
 
 const kubeconfigSource = z
@@ -89,8 +91,14 @@ export const clusterSchema = z.strictObject({
   uid: matching("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a UID", "Copy it from: flotilla init --context CONTEXT")
     .optional()
     .describe(
-      "The UID of the cluster's `kube-system` namespace. The preflight refuses a context that leads elsewhere.",
+      "The UID of the cluster's `kube-system` namespace. The preflight refuses a context that leads elsewhere. By default, the one that the last `up` saw.",
     ),
+  requestTimeoutSeconds: z
+    .int()
+    .min(1)
+    .max(3600)
+    .default(REQUEST_TIMEOUT_SECONDS)
+    .describe("How long the preflight, the provider and `flotilla` wait for each answer of the cluster's API server."),
   wave: z.int().min(0).default(1).describe("A cluster changes only once the workloads of all lower waves are ready."),
   retire: z
     .union([z.boolean(), z.literal("dead")])
