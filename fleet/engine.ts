@@ -8,5 +8,5 @@ export function readStack(): Promise<Plan> {
   const config = pulumi.runtime.allConfig();
   const file = process.env.PULUMI_OPTION_CONFIG_FILE ?? `Pulumi.${stack}.yaml`;
   const secretKeys: string[] = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]");
-  return plan(sourcesFromEngine(stack, file, config, secretKeys));
+  return plan(sourcesFromEngine(stack, file, config, secretKeys, pulumi.getProject()));
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import {
   error,
@@ -15,6 +15,7 @@ import { displayPath, NAMESPACE, readStackFile, type StackFile } from "./file";
 import { decode, type Layer, ownKeys, readLayers } from "./layers";
 import { ENGINE_BYTES, engineBytes } from "./limits";
 import { BLANK, Respelt } from "./marks";
+import { readProject } from "./project";
 import { DATE } from "./scalars";
 import { checkSecrets, holdsCiphertext, secretTags } from "./secrets";
 
@@ -23,6 +24,8 @@ export { decode, type Layer };
 /** All that a stack's settings are merged from. */
 export interface Sources {
   readonly stackName: string;
+  /** The Pulumi project's name. By default "flotilla". */
+  readonly project?: string;
   /** From the least specific to the stack's own. */
   readonly layers: readonly Layer[];
   /** For each entry of `flotilla:secrets`, a tag that changes with its ciphertext. */
@@ -60,6 +63,7 @@ export function sourcesFromFile(path: string, stackName = stackNameOf(path)): So
   const secrets = decode(file.config[SECRETS]);
   return {
     stackName,
+    project: readProject(dirname(path)).name,
     layers,
     secrets: secretTags(secrets),
     problems: [...problems, ...checkSecrets(secrets), ...checkSize(path, file), ...checkEnvironment(path, file)],
@@ -83,6 +87,7 @@ export function sourcesFromEngine(
   path: string,
   engineConfig: PlainObject,
   secretKeys: readonly string[],
+  project?: string,
 ): Sources {
   const file = existsSync(path) ? readStackFile(resolve(path)) : undefined;
   const config = mapValues(engineConfig, (value, key) => {
@@ -96,5 +101,5 @@ export function sourcesFromEngine(
     at[0] === "secrets" || isDeepStrictEqual(valueAt(inFile, at), valueAt(inEngine, at));
   const { layers, problems } = readLayers(path, config, (at) => (agrees(at) ? file?.placeOf(at) : undefined));
   const secrets = mapValues(secretTags(inEngine.secrets), () => "engine");
-  return { stackName, layers, secrets, problems: [...problems, ...checkSecrets(inFile.secrets)] };
+  return { stackName, project, layers, secrets, problems: [...problems, ...checkSecrets(inFile.secrets)] };
 }

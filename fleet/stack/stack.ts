@@ -10,6 +10,7 @@ import {
 } from "../../components/common";
 import { historian } from "./locate";
 import { mergeLayers } from "./merge";
+import { DEFAULT_PROJECT } from "./project";
 import { type ClusterSettings, COMPONENT_KEYS, type StackSettings, stackSchema } from "./schema";
 import { settle } from "./settle";
 import type { Sources } from "./sources";
@@ -24,6 +25,8 @@ export interface Cluster extends ClusterSettings {
 /** A stack's settings, merged and with their defaults. It is plain data, and holds no secret. */
 export interface Stack extends Omit<StackSettings, "clusters"> {
   readonly name: string;
+  /** The Pulumi project's name. */
+  readonly project: string;
   /** Sorted by name. */
   readonly clusters: readonly Cluster[];
   readonly hub: Cluster | undefined;
@@ -66,6 +69,7 @@ export function parseStack(sources: Sources): { stack: Stack | undefined; proble
     stack: {
       ...value,
       name: sources.stackName,
+      project: sources.project ?? DEFAULT_PROJECT,
       clusters,
       hub,
       secretNames: Object.keys(sources.secrets).sort(),

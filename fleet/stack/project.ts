@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { dirname, extname, join, resolve } from "node:path";
+import { parseDocument } from "yaml";
+import { valueAt } from "../../components/common";
+import { Fault } from "./marks";
+import { displayPath, fatal, readText } from "./text";
+
+export const DEFAULT_PROJECT = "flotilla";
+
+/** In the order in which Pulumi looks. */
+const PROJECT_FILES = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
+
+export interface Project {
+  readonly name: string;
+  readonly folder: string;
+  /** Where Pulumi looks for a stack's file. */
+  stackFile(stack: string): string;
+}
+
+function findProjectFile(folder: string): string | undefined {
+  const found = PROJECT_FILES.map((name) => join(folder, name)).find(existsSync);
+  return found ?? (dirname(folder) === folder ? undefined : findProjectFile(dirname(folder)));
+}
+
+function readSettings(file: string): unknown {
+  const text = readText(file, "Pulumi needs it too.");
+  if (text instanceof Fault) throw fatal([undefined, text]);
+  // Not `parseTree`, whose rules for settings would refuse project files that Pulumi takes.
+  const document = parseDocument(text, { schema: "failsafe", merge: true, uniqueKeys: false });
+  const [broken] = document.errors;
+  if (!broken) return document.toJS();
+  const fault = new Fault("This is not valid YAML.", "Mend it: it names the project, and the folder of its stacks.");
+  throw fatal([`${displayPath(file)}:${broken.linePos?.[0].line}`, fault]);
+}
+
+/** The nearest Pulumi project at or above `start`, else that of the working folder. */
+export function readProject(start = "."): Project {
+  const file = findProjectFile(resolve(start)) ?? findProjectFile(resolve());
+  const settings = file && readSettings(file);
+  const text = (key: string): string | undefined => {
+    const value = valueAt(settings, [key]);
+    return typeof value === "string" && !/^(|~|null)$/.test(value) ? value : undefined;
+  };
+  const folder = file ? dirname(file) : resolve();
+  // `config` is the old name of this setting.
+  const stacks = join(folder, text("stackConfigDir") ?? text("config") ?? "");
+  return {
+    name: text("name") ?? DEFAULT_PROJECT,
+    folder,
+    stackFile: (stack) => join(stacks, `Pulumi.${stack}${file ? extname(file) : ".yaml"}`),
+  };
+}
