@@ -2,12 +2,13 @@ import { error, type Problem } from "../../../components/common";
 import { dialableAddress } from "../../../components/kueue/args";
 import { type Cluster, clusterPath, type Stack } from "../../stack/stack";
 import type { Server } from "../feature";
+import { checkDrained } from "./check-drained";
 import { dispatches, isDialled } from "./members";
 
 /** The first Kubernetes that by default leaves a Job to the controller in its `managedBy`. */
 const OLDEST_HUB = "v1.32";
 
-export function checkServer(stack: Stack, cluster: Cluster, { address, version }: Server): Problem[] {
+function checkFitness(stack: Stack, cluster: Cluster, { address, version }: Server): Problem[] {
   if (
     stack.kueue &&
     dispatches(stack.kueue, cluster) &&
@@ -23,4 +24,8 @@ export function checkServer(stack: Stack, cluster: Cluster, { address, version }
     ];
   }
   return [];
+}
+
+export async function checkServer(stack: Stack, cluster: Cluster, server: Server): Promise<Problem[]> {
+  return [...checkFitness(stack, cluster, server), ...(await checkDrained(stack, cluster, server.client))];
 }

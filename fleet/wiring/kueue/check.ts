@@ -122,7 +122,7 @@ function checkCluster(stack: Stack, cluster: Cluster, tenants: ReadonlySet<strin
   const lostQueue = stack.dropped.some(
     ([top, key = "queues", , part = "whole"]) => top === "kueue" && key === "queues" && part === "whole",
   );
-  if (!own || lostQueue) return [];
+  if (!own || cluster.retire || lostQueue) return [];
   if (!kueue) return [error([], "The stack has no flotilla:kueue, and so no queues.", "Add it, or remove this key.")];
   return [
     ...(dispatches(kueue, cluster) ? checkHubKeys(kueue, own) : checkWorker(stack, kueue, cluster, own)),

@@ -1,4 +1,6 @@
 /** Which clusters take part in the queues, and the settings that each one's component gets. */
+import type { Manifest } from "../../../components/kueue/manifests";
+import { payloadOf } from "../../../components/kueue/ocm/manifests";
 import { flavorNamesOf, type Share, sharesOf, tenantsOf } from "../../../components/kueue/quotas";
 import type { Capacity, SharedSettings } from "../../../components/kueue/settings";
 import type { Cluster, Stack } from "../../stack/stack";
@@ -27,6 +29,11 @@ export function isDialled({ kueue }: Stack, cluster: Cluster): boolean {
 /** What the hub calls a spoke. Not its name, so that a rename disconnects nothing. */
 export function workerName(cluster: Cluster): string {
   return cluster.kueue?.managedCluster ?? cluster.id;
+}
+
+/** What a retired cluster keeps of its settings: the name by which the hub's jobs still point at it. */
+export function retiredSettings({ kueue }: Cluster): ClusterKueue | undefined {
+  return kueue?.managedCluster === undefined ? undefined : { ...DEFAULTS, managedCluster: kueue.managedCluster };
 }
 
 export function capacityOf(cluster: Cluster): Capacity {
@@ -78,4 +85,9 @@ export function spokeSettings(kueue: FleetKueue, cluster: Cluster): SharedSettin
     quotas: byQueue((share) => Object.fromEntries(share.flavors.map(({ name, resources }) => [name, resources]))),
     existingNamespaces: existingOn(kueue, cluster).filter((name) => tenants.includes(name)),
   };
+}
+
+/** What OCM puts on a spoke in `ocm` mode. The recording has it only inside the hub's templates. */
+export function deliveredQueues({ kueue }: Stack, cluster: Cluster): Manifest[] {
+  return kueue?.mode === "ocm" && runsJobs(kueue, cluster) ? payloadOf(kueue, capacityOf(cluster)) : [];
 }

@@ -6,9 +6,8 @@ import { fleet } from "./stacks";
 async function refusedAt(config, name, server) {
   const { stack } = await planOf(config);
   const cluster = stack.clusters.find((each) => each.name === name);
-  return checkServer(stack, cluster, { address: "https://a.example:6443", version: "v1.34.3", ...server }).map(
-    ({ path }) => path.join("."),
-  );
+  const usual = { address: "https://a.example:6443", version: "v1.34.3", client: { list: async () => [] } };
+  return (await checkServer(stack, cluster, { ...usual, ...server })).map(({ path }) => path.join("."));
 }
 
 describe("Kueue's demands on an API server", () => {
