@@ -1,5 +1,6 @@
-import { valueAt } from "../../components/common";
+import { count, valueAt } from "../../components/common";
 import type { LiveObject } from "../../fleet/live/client";
+import type { Manifest } from "../../fleet/recording/recording";
 
 interface Condition {
   readonly type: string;
@@ -40,7 +41,7 @@ function conditionOf(object: LiveObject, type: string): Condition | undefined {
   return ((valueAt(object, ["status", "conditions"]) ?? []) as Condition[]).find((each) => each.type === type);
 }
 
-function numberAt(object: LiveObject, path: string): number {
+function numberAt(object: Manifest, path: string): number {
   return Number(valueAt(object, path.split(".")) ?? 0);
 }
 
@@ -48,21 +49,46 @@ export function runsPods(kind: string): boolean {
   return kind in POD_COUNTS;
 }
 
+function faultOfPods(
+  kind: string,
+  workload: LiveObject,
+  counts: readonly string[],
+  excused: number,
+): string | undefined {
+  const [wanted = 0, updated = 0, available = 0] = counts.map((path) => numberAt(workload, path));
+  if (numberAt(workload, "status.observedGeneration") < (workload.metadata.generation ?? 0))
+    return "has a change that its controller has not seen";
+  // With no pod left, there is no work that dead nodes could be excused from.
+  if (available + (available > 0 ? excused : 0) < wanted) return `has ${available} of ${wanted} pods available`;
+  if (updated + excused < wanted) return `has ${updated} of ${wanted} pods updated`;
+  // Old pods count as available, and stay for as long as the new ones fail.
+  const old = kind === "Deployment" ? numberAt(workload, "status.replicas") - updated : 0;
+  return old > 0 ? `still has ${count(old, "old pod")}` : undefined;
+}
+
 /** Why the object does not work, or nothing if it does. `excused` pods of a workload need not be available. */
 export function faultOf(kind: string, object: LiveObject, excused = 0): string | undefined {
   if (object.metadata.deletionTimestamp) return "is being deleted";
-  const counts = POD_COUNTS[kind]?.map((path) => numberAt(object, path));
-  if (counts) {
-    const [wanted = 0, updated = 0, available = 0] = counts;
-    if (numberAt(object, "status.observedGeneration") < (object.metadata.generation ?? 0))
-      return "has a change that its controller has not seen";
-    if (available + excused < wanted) return `has ${available} of ${wanted} pods available`;
-    return updated + excused < wanted ? `has ${updated} of ${wanted} pods updated` : undefined;
+  const counts = POD_COUNTS[kind];
+  if (counts) return faultOfPods(kind, object, counts, excused);
+  if (kind === "PersistentVolumeClaim") {
+    const phase = valueAt(object, ["status", "phase"]) ?? "Pending";
+    return phase === "Bound" ? undefined : `is ${phase}`;
   }
   const type = GOOD_CONDITION[kind];
-  if (type === undefined || conditionOf(object, type)?.status === "True") return undefined;
-  const { reason, message } = conditionOf(object, "Failed") ?? conditionOf(object, type) ?? {};
+  if (type === undefined) return undefined;
+  const good = conditionOf(object, type);
+  // One spoke keeps a queue's check Active, and in mode ocm no other object of the stack shows the rest.
+  if (good?.reason === "SomeActiveClusters") return `reaches only some of its spokes: ${good.message}`;
+  if (good?.status === "True") return undefined;
+  const { reason, message } = conditionOf(object, "Failed") ?? good ?? {};
   return [`is not ${type}`, message ?? reason].filter(Boolean).join(": ");
+}
+
+/** A workload that somebody has scaled down has all the pods that it wants itself. */
+export function shortfallOf(wanted: Manifest, live: LiveObject): string | undefined {
+  const [asked, actual] = [numberAt(wanted, "spec.replicas"), numberAt(live, "spec.replicas")];
+  return actual < asked ? `is scaled to ${actual}, and the stack asks for ${asked}` : undefined;
 }
 
 /** Why a pod is not ready, in the kubelet's or the scheduler's words. */

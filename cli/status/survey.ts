@@ -1,9 +1,21 @@
 import { valueAt } from "../../components/common";
 import { type KubeClient, type LiveObject, referenceTo } from "../../fleet/live/client";
 import { describeOwner, isForeign } from "../../fleet/live/ownership";
-import { describeObject, isPatch, type RecordedObject, stackKeyOf } from "../../fleet/recording/recording";
+import type { Plan } from "../../fleet/plan";
+import { type Placement, placements } from "../../fleet/recording/placement";
+import {
+  describeObject,
+  isPatch,
+  type Manifest,
+  type RecordedObject,
+  stackKeyOf,
+} from "../../fleet/recording/recording";
 import type { Cluster } from "../../fleet/stack/stack";
-import { faultOf, reasonOf, runsPods } from "./health";
+import { deliveredQueues } from "../../fleet/wiring/kueue/members";
+import { type NodeMetadata, nodeMetadata } from "../../fleet/wiring/nodes";
+import { gapsOf } from "./coverage";
+import { faultOf, reasonOf, runsPods, shortfallOf } from "./health";
+import { lostMarks } from "./nodes";
 
 export interface ObjectStatus {
   readonly component: string;
@@ -15,7 +27,12 @@ export interface ObjectStatus {
 
 type Verdict = Pick<ObjectStatus, "ready" | "reasons">;
 
-const MOST_PODS_LISTED = 5;
+const MOST_LISTED = 5;
+
+function verdictOn(...faults: (string | undefined)[]): Verdict {
+  const reasons = faults.filter((fault) => fault !== undefined);
+  return { ready: reasons.length === 0, reasons };
+}
 
 /** A pod that waits for its node names it in its affinity alone. */
 function nodeOf(pod: LiveObject): string | undefined {
@@ -34,48 +51,92 @@ function nodeOf(pod: LiveObject): string | undefined {
 }
 
 class Survey {
+  private readonly marks: Readonly<Record<string, NodeMetadata>>;
+  private readonly placements: readonly Placement[];
+  private allNodes?: Promise<ReadonlyMap<string, LiveObject>>;
+
   constructor(
     private readonly client: KubeClient,
+    plan: Plan,
     private readonly cluster: Cluster,
-  ) {}
+  ) {
+    this.marks = nodeMetadata(plan.stack, cluster);
+    this.placements = placements(cluster, plan.objectsOf(cluster));
+  }
 
   async of(wanted: RecordedObject): Promise<ObjectStatus> {
     return { component: stackKeyOf(wanted), object: describeObject(wanted.inputs), ...(await this.verdict(wanted)) };
   }
 
+  /** These name no owning stack. */
+  async ofDelivered(wanted: Manifest): Promise<ObjectStatus> {
+    const live = await this.client.get(referenceTo(wanted));
+    const verdict = verdictOn(live ? faultOf(wanted.kind, live) : "has not been delivered by OCM");
+    return { component: "kueue", object: describeObject(wanted), ...verdict };
+  }
+
   private async verdict(wanted: RecordedObject): Promise<Verdict> {
     const { kind } = wanted.inputs;
     const live = await this.client.get(referenceTo(wanted.inputs));
-    if (!live) return { ready: false, reasons: ["does not exist"] };
-    if (!isPatch(wanted) && isForeign(wanted, live))
-      return { ready: false, reasons: [`belongs to ${describeOwner(live)}`] };
-    const fault = faultOf(kind, live);
-    if (fault === undefined) return { ready: true, reasons: [] };
-    if (runsPods(kind)) return this.workloadVerdict(live, fault);
-    return { ready: kind === "Node" && this.cluster.readiness.allowDeadNodes, reasons: [fault] };
+    if (!live) return verdictOn("does not exist");
+    if (!isPatch(wanted) && isForeign(wanted, live)) return verdictOn(`belongs to ${describeOwner(live)}`);
+    if (kind === "Node") return this.nodeVerdict(live);
+    return runsPods(kind) ? this.workloadVerdict(wanted, live) : verdictOn(faultOf(kind, live));
   }
 
-  private async workloadVerdict(workload: LiveObject, fault: string): Promise<Verdict> {
+  private nodeVerdict(node: LiveObject): Verdict {
+    const marks = this.marks[node.metadata.name];
+    const lost = marks ? lostMarks(marks, node) : [];
+    const { ready, reasons } = verdictOn(faultOf("Node", node), ...lost);
+    return { ready: ready || (lost.length === 0 && this.cluster.readiness.allowDeadNodes), reasons };
+  }
+
+  private async workloadVerdict(wanted: RecordedObject, live: LiveObject): Promise<Verdict> {
+    const { kind } = wanted.inputs;
+    const isDaemonSet = kind === "DaemonSet";
+    const fault = faultOf(kind, live);
+    const pods = isDaemonSet || fault !== undefined ? await this.podsOf(live) : [];
+    const lacking = isDaemonSet ? await this.gaps(wanted, live, pods) : [shortfallOf(wanted.inputs, live)];
+    const failing = fault === undefined ? [] : pods.filter((pod) => faultOf("Pod", pod));
+    const stuck = await Promise.all(failing.map((pod) => this.explain(pod)));
+    const excusable = isDaemonSet && this.cluster.readiness.allowDeadNodes;
+    const excused = excusable ? stuck.filter(({ onDeadNode }) => onDeadNode).length : 0;
+    const details = stuck.slice(0, MOST_LISTED).map(({ text }) => text);
+    return {
+      ready: verdictOn(faultOf(kind, live, excused), ...lacking).ready,
+      reasons: verdictOn(...lacking.slice(0, MOST_LISTED), fault, ...details).reasons,
+    };
+  }
+
+  private async gaps(wanted: RecordedObject, daemonSet: LiveObject, pods: readonly LiveObject[]): Promise<string[]> {
+    const covered = new Set(pods.filter(({ metadata }) => !metadata.deletionTimestamp).map(nodeOf));
+    const sighting = { daemonSet, covered, nodes: await this.nodes() };
+    return this.placements
+      .filter(({ workload }) => workload === wanted)
+      .flatMap((placement) => gapsOf(this.cluster, placement, sighting));
+  }
+
+  private podsOf(workload: LiveObject): Promise<LiveObject[]> {
     const selector = valueAt(workload, ["spec", "selector", "matchLabels"]) as Record<string, string>;
     const labelSelector = Object.entries(selector)
       .map((label) => label.join("="))
       .join();
-    const pods = await this.client.list(
+    return this.client.list(
       { apiVersion: "v1", kind: "Pod", namespace: workload.metadata.namespace },
       { labelSelector },
     );
-    const stuck = await Promise.all(pods.filter((pod) => faultOf("Pod", pod)).map((pod) => this.explain(pod)));
-    const excusable = workload.kind === "DaemonSet" && this.cluster.readiness.allowDeadNodes;
-    const excused = excusable ? stuck.filter(({ onDeadNode }) => onDeadNode).length : 0;
-    return {
-      ready: faultOf(workload.kind, workload, excused) === undefined,
-      reasons: [fault, ...stuck.slice(0, MOST_PODS_LISTED).map(({ text }) => text)],
-    };
+  }
+
+  private nodes(): Promise<ReadonlyMap<string, LiveObject>> {
+    this.allNodes ??= this.client
+      .list({ apiVersion: "v1", kind: "Node" })
+      .then((nodes) => new Map(nodes.map((node) => [node.metadata.name, node])));
+    return this.allNodes;
   }
 
   private async explain(pod: LiveObject): Promise<{ text: string; onDeadNode: boolean }> {
     const name = nodeOf(pod);
-    const node = name === undefined ? undefined : await this.client.get({ apiVersion: "v1", kind: "Node", name });
+    const node = name === undefined ? undefined : (await this.nodes()).get(name);
     const onDeadNode = node !== undefined && faultOf("Node", node) !== undefined;
     return {
       text: `pod ${pod.metadata.name}${name ? ` on ${name}` : ""}: ${onDeadNode ? "the node is not Ready" : reasonOf(pod)}`,
@@ -84,11 +145,11 @@ class Survey {
   }
 }
 
-export function surveyObjects(
-  client: KubeClient,
-  cluster: Cluster,
-  objects: readonly RecordedObject[],
-): Promise<ObjectStatus[]> {
-  const survey = new Survey(client, cluster);
-  return Promise.all(objects.map((object) => survey.of(object)));
+/** Each object that the stack gives the cluster, through Pulumi or through OCM. */
+export function surveyObjects(client: KubeClient, plan: Plan, cluster: Cluster): Promise<ObjectStatus[]> {
+  const survey = new Survey(client, plan, cluster);
+  return Promise.all([
+    ...plan.objectsOf(cluster).map((object) => survey.of(object)),
+    ...deliveredQueues(plan.stack, cluster).map((object) => survey.ofDelivered(object)),
+  ]);
 }

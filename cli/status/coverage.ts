@@ -1,0 +1,69 @@
+/** Whether a DaemonSet is where the stack places it. Its own counts cannot say: they follow the nodes as they are. */
+import { sortedEntries, valueAt } from "../../components/common";
+import { MPS_LABEL } from "../../components/device-plugin/usage";
+import { KERNEL_LABEL } from "../../components/kilo/nodes";
+import type { LiveObject } from "../../fleet/live/client";
+import { obstacle, type Placement } from "../../fleet/recording/placement";
+import { podOf, type RecordedPod } from "../../fleet/recording/recording";
+import type { Cluster } from "../../fleet/stack/stack";
+import { faultOf } from "./health";
+import { asHost } from "./nodes";
+
+export interface Sighting {
+  readonly daemonSet: LiveObject;
+  /** The names of the nodes that have one of its pods. */
+  readonly covered: ReadonlySet<string | undefined>;
+  readonly nodes: ReadonlyMap<string, LiveObject>;
+}
+
+function isMps(pod: RecordedPod | undefined): boolean {
+  return pod?.nodeSelector?.[MPS_LABEL] !== undefined;
+}
+
+/** Some take only the nodes that another leaves over, or those that have been given a mode. There may be none. */
+function mayStandBy(pod: RecordedPod | undefined): boolean {
+  const terms = pod?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+  const takesTheRest = terms.some(
+    ({ matchFields = [], matchExpressions = [] }) =>
+      matchFields.some(({ operator }) => operator === "NotIn") ||
+      matchExpressions.some(({ key }) => key === KERNEL_LABEL),
+  );
+  return takesTheRest || isMps(pod);
+}
+
+/** Nothing on a node names its pool, so this is the one whose labels describe it most closely. */
+function poolOf({ nodes, nodePools }: Cluster, { metadata }: LiveObject): string | undefined {
+  if (Object.hasOwn(nodes, metadata.name)) return undefined;
+  return sortedEntries(nodePools)
+    .map(([name, { labels }]) => ({ name, labels: Object.entries(labels) }))
+    .filter(({ labels }) => labels.length > 0 && labels.every(([key, value]) => metadata.labels?.[key] === value))
+    .sort((a, b) => b.labels.length - a.labels.length)[0]?.name;
+}
+
+function whyNotOn(daemonSet: LiveObject, node: LiveObject | undefined): string {
+  if (!node) return ", which does not exist";
+  const pod = valueAt(daemonSet, ["spec", "template", "spec"]) as RecordedPod;
+  const reason = faultOf("Node", node) ? "is not Ready" : obstacle(pod, "DaemonSet", asHost(node));
+  return reason === undefined ? "" : `, which ${reason}`;
+}
+
+/** Each place at which the DaemonSet is missing, with the reason. */
+export function gapsOf(cluster: Cluster, { workload, hosts }: Placement, sighting: Sighting): string[] {
+  const { daemonSet, covered, nodes } = sighting;
+  const pod = podOf(workload);
+  // Only that ConfigMap knows which nodes use MPS.
+  if (isMps(pod) && cluster.devicePlugin?.existingConfigMap !== undefined) return [];
+  if (hosts.length === 0) {
+    const fault = "runs on no node, and matches no declared node or pool";
+    return covered.size > 0 || mayStandBy(pod) ? [] : [fault];
+  }
+  // A pool's nodes come and go, so they count only once the DaemonSet runs nowhere.
+  const membersOf = (pool: string): string[] =>
+    covered.size > 0 ? [] : [...nodes].filter(([, node]) => poolOf(cluster, node) === pool).map(([name]) => name);
+  const isExcused = (node: LiveObject | undefined): boolean =>
+    cluster.readiness.allowDeadNodes && covered.size > 0 && node !== undefined && faultOf("Node", node) !== undefined;
+  return hosts
+    .flatMap(({ name, pool }) => (pool ? membersOf(name) : name))
+    .filter((name) => !covered.has(name) && !isExcused(nodes.get(name)))
+    .map((name) => `has no pod on ${name}${whyNotOn(daemonSet, nodes.get(name))}`);
+}
