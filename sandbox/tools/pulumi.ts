@@ -6,9 +6,12 @@ import { run } from "../system/processes";
 import { allOnPath, cacheFolder, folderOf, installTools, isInstalled, type Log, programOf, type Tool } from "./cache";
 import { goTool } from "./go";
 
-// These name what sandbox/go/pulumi/go.mod pins. The providers' versions must be those of their npm packages.
-export const PULUMI_VERSION = "3.218.0";
+// These name what the modules of sandbox/go pin. The providers' versions must be those of their npm packages.
+export const PULUMI_VERSION = "3.248.0";
 export const PROVIDER_VERSIONS = { kubernetes: "4.25.0", random: "4.21.0" };
+
+/** Older ones refresh what `--exclude` names, or can damage the state, with `--refresh --run-program`. */
+export const OLDEST_PULUMI = "3.231.0";
 
 /** In a sandbox's folder, beside its `bin`. */
 export const ENVIRONMENT_FILE = "environment.json";
@@ -31,7 +34,7 @@ function provider(name: keyof typeof PROVIDER_VERSIONS, seconds: number): [Tool,
 
 const cli = goTool({
   name: "pulumi",
-  module: "pulumi",
+  module: "cli",
   package: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
   stamp: `github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v${PULUMI_VERSION}`,
   seconds: 300,
@@ -46,7 +49,7 @@ const languageHost = goTool({
 
 /** Each program, and the folder in which the CLI looks for it. */
 const layout: [Tool, string][] = [
-  provider("kubernetes", 900),
+  provider("kubernetes", 360),
   [cli, "bin"],
   provider("random", 75),
   [languageHost, "libexec"],
@@ -105,9 +108,8 @@ async function usersOwn(log: Log): Promise<string | undefined> {
   const own = allOnPath("pulumi").find((file) => !existsSync(join(dirname(file), "..", ENVIRONMENT_FILE)));
   if (!own) return undefined;
   const version = (await run([own, "version"], { env: { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" } })).trim();
-  // An older one may not know PULUMI_OPTION_CONFIG_FILE, and would then deploy onto the stack's real clusters.
-  if (version.localeCompare(`v${PULUMI_VERSION}`, "en", { numeric: true }) >= 0) return own;
-  log(`${own} is ${version}. The sandbox needs v${PULUMI_VERSION} or later, so it uses one of its own.`);
+  if (version.localeCompare(`v${OLDEST_PULUMI}`, "en", { numeric: true }) >= 0) return own;
+  log(`${own} is ${version}. The sandbox needs v${OLDEST_PULUMI} or later, so it uses one of its own.`);
   return undefined;
 }
 

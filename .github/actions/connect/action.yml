@@ -9,7 +9,7 @@ runs:
   steps:
     - uses: pulumi/actions@8e5e406f4007fca908480587cb9893c07090f58d # v7.0.0
       with:
-        pulumi-version: 3.218.0
+        pulumi-version: 3.248.0
     # The runner empties this folder after each job.
     - run: |
         umask 077

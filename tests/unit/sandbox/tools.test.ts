@@ -153,7 +153,7 @@ describe("the sandbox's tools", () => {
     });
 
     it("is stamped with the versions that go.mod and package.json pin", () => {
-      const goMod = readFileSync(join(ROOT, "sandbox/go/pulumi/go.mod"), "utf8");
+      const goMod = readFileSync(join(ROOT, "sandbox/go/cli/go.mod"), "utf8");
       assert.ok(goMod.includes(`github.com/pulumi/pulumi/pkg/v3 v${PULUMI_VERSION}`));
       const { packages } = JSON.parse(readFileSync(join(ROOT, "package-lock.json"), "utf8"));
       for (const [name, version] of Object.entries(PROVIDER_VERSIONS)) {
