@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { UserError } from "../components/common";
+import { describeUnexpected } from "../fleet/unexpected";
 import { addAdoptCommand } from "./commands/adopt";
 import { addCheckCommand } from "./commands/check";
 import { addExplainCommand } from "./commands/explain";
@@ -42,6 +43,6 @@ program.parseAsync().catch((cause: unknown) => {
   }
   // The system's own errors, such as a folder that cannot be written, name their cause well enough.
   const mendable = cause instanceof UserError || (cause instanceof Error && "syscall" in cause);
-  console.error(mendable ? cause.message : cause);
+  console.error(mendable ? cause.message : describeUnexpected(cause));
   process.exitCode = EXIT_PROBLEMS;
 });

@@ -16,8 +16,13 @@ export interface FleetArgs {
   readonly access: (cluster: Cluster) => Access;
   /** Gives an entry of `flotilla:secrets`. */
   readonly secret: (name: string) => pulumi.Output<string>;
-  /** Clusters, by name, that later waves do not wait for. */
+  /** The clusters that the preflight could not see, by name. Nothing is written to them, and no wave waits for them. */
   readonly unreachable?: ReadonlySet<string>;
+  /** Gives the UID that the outputs keep for the next run. `resources` are the fleet's, by logical name. */
+  readonly uid?: (
+    cluster: Cluster,
+    resources: ReadonlyMap<string, pulumi.CustomResource>,
+  ) => pulumi.Input<string> | undefined;
 }
 
 /** The stack's outputs. A secret among them is marked as one. */
@@ -44,8 +49,12 @@ export class Fleet extends pulumi.ComponentResource {
   readonly components: ReturnType<typeof deployComponents>;
   readonly outputs: FleetOutputs;
 
-  constructor(name: string, { stack, access, secret, unreachable }: FleetArgs, opts?: pulumi.ComponentResourceOptions) {
-    const transformations = [...protection(stack), ...(opts?.transformations ?? [])];
+  constructor(name: string, args: FleetArgs, opts?: pulumi.ComponentResourceOptions) {
+    const { stack, access, secret, unreachable, uid } = args;
+    const resources = new Map<string, pulumi.CustomResource>();
+    const collect: pulumi.ResourceTransformation = ({ name, resource }) =>
+      void resources.set(name, resource as pulumi.CustomResource);
+    const transformations = [...protection(stack), collect, ...(opts?.transformations ?? [])];
     super("flotilla:fleet:Fleet", name, {}, { ...opts, transformations });
     const inWave = createWaves(stack.clusters, this, unreachable);
     this.sites = stack.clusters.map(
@@ -55,16 +64,25 @@ export class Fleet extends pulumi.ComponentResource {
     this.components = deployComponents(stack, this.sites);
     this.outputs = {
       ...(stack.hub && { hub: stack.hub.name }),
-      clusters: Object.fromEntries(stack.clusters.map((cluster) => [cluster.name, this.outputsOf(cluster)])),
+      clusters: Object.fromEntries(
+        stack.clusters.map((cluster) => [cluster.name, this.outputsOf(cluster, uid?.(cluster, resources))]),
+      ),
     };
     this.registerOutputs({});
   }
 
-  private outputsOf({ name, id, role, context, nodes }: Cluster): Record<string, unknown> {
+  private outputsOf({ name, id, role, context, nodes }: Cluster, uid?: pulumi.Input<string>): Record<string, unknown> {
     const components = Object.entries(this.components).flatMap(([key, deployed]) => {
       const outputs = deployed.get(name)?.outputs;
       return outputs ? [[key, outputs] as const] : [];
     });
-    return { id, role, context, nodes: Object.keys(nodes).sort(), ...Object.fromEntries(components) };
+    return {
+      id,
+      ...(uid && { uid }),
+      role,
+      context,
+      nodes: Object.keys(nodes).sort(),
+      ...Object.fromEntries(components),
+    };
   }
 }

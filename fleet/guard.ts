@@ -1,36 +1,63 @@
 import * as pulumi from "@pulumi/pulumi";
-import { valueAt } from "../components/common";
+import { valueAt, warning } from "../components/common";
+import { fenceOff, headline, type Unseen } from "./fence";
 import type { FleetArgs } from "./fleet";
-import { findAccess } from "./live/access";
+import { findAccess, type PulumiValues } from "./live/access";
+import { KubeClient } from "./live/client";
 import { preflight } from "./live/preflight";
+import { checkRemovals, readMemory } from "./memory";
 import type { Plan } from "./plan";
+import { whenRestored } from "./rebuilt";
 import { livingClusters, NO_ACCESS } from "./retire";
 import { NAMESPACE } from "./stack/file";
 import { decode } from "./stack/sources";
+import { clusterPath } from "./stack/stack";
 
 function suppliedSecret(name: string): string {
   return String(valueAt(decode(pulumi.runtime.getConfig(`${NAMESPACE}:secrets`)), [name]));
 }
 
-/** Finds each cluster's credentials and runs the preflight. Throws with every problem, before any object is registered. */
+const FROM_ENGINE: PulumiValues = {
+  secret: async (name) => suppliedSecret(name),
+  async stackOutput({ id }, name, output) {
+    const { value, secretValue } = await new pulumi.StackReference(`${id}/kubeconfig`, { name }).getOutputDetails(
+      output,
+    );
+    return secretValue ?? value;
+  },
+};
+
+/**
+ * Finds each cluster's credentials and runs the preflight. Throws with every problem, before any object is registered.
+ * It also throws if the preflight could not see a cluster, and the run does not exclude that cluster.
+ */
 export async function checkClusters(checked: Plan): Promise<FleetArgs> {
-  const { access, problems } = await findAccess(livingClusters(checked.stack), {
-    secret: async (name) => suppliedSecret(name),
-    async stackOutput({ id }, stack, output) {
-      const { value, secretValue } = await new pulumi.StackReference(`${id}/kubeconfig`, {
-        name: stack,
-      }).getOutputDetails(output);
-      return secretValue ?? value;
-    },
-  });
-  const answers = await preflight(checked, access);
-  const all = [...checked.warnings, ...problems, ...answers.problems];
-  checked.refuseErrors(all);
+  const { stack } = checked;
+  const [{ access, problems }, memory] = await Promise.all([
+    findAccess(livingClusters(stack), FROM_ENGINE),
+    readMemory(),
+  ]);
+  const { seen, unseen, ...answers } = await preflight(checked, access, memory);
+  const all = [...checked.warnings, ...problems, ...answers.problems, ...checkRemovals(stack, memory)];
+  const asProblem = (each: Unseen) => warning(clusterPath(each.cluster, "context"), headline([each]), each.fix);
+  checked.refuseErrors([...all, ...unseen.map(asProblem)]);
   for (const text of checked.format(all)) await pulumi.log.warn(text.replace(/^warning: /, ""));
+  for (const each of unseen) await pulumi.log.warn(`${headline([each])}\n  ${each.fix}`);
+  await fenceOff(unseen);
+
+  const accessTo: FleetArgs["access"] = ({ name }) => access.get(name) ?? NO_ACCESS;
+  const seenById = new Map(seen.map((each) => [each.cluster.id, each]));
   return {
-    stack: checked.stack,
-    unreachable: answers.unreachable,
-    access: ({ name }) => access.get(name) ?? NO_ACCESS,
+    stack,
+    unreachable: new Set(unseen.map(({ cluster }) => cluster.name)),
+    access: accessTo,
     secret: (name) => pulumi.secret(suppliedSecret(name)),
+    uid(cluster, resources) {
+      const found = seenById.get(cluster.id);
+      if (!found) return cluster.retire === "dead" ? undefined : memory.get(cluster.id)?.uid;
+      if (!found.isRebuilt) return found.uid;
+      const client = new KubeClient(accessTo(cluster).kubeconfig, cluster.requestTimeoutSeconds);
+      return whenRestored(cluster, client, checked.objectsOf(cluster), resources).apply(() => found.uid);
+    },
   };
 }

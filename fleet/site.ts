@@ -20,9 +20,6 @@ export interface SiteArgs {
   readonly secret: (name: string) => pulumi.Output<string>;
 }
 
-/** A dead cluster must not hold a run up for long. */
-const CLIENT_TIMEOUT_SECONDS = 15;
-
 /** The parent of everything on one cluster, with its one provider and its nodes' labels. */
 export class Site extends pulumi.ComponentResource {
   readonly cluster: Cluster;
@@ -57,17 +54,19 @@ export class Site extends pulumi.ComponentResource {
   }
 
   private connect({ kubeconfig }: Access): k8s.Provider {
-    const args: k8s.ProviderArgs = {
+    const args: k8s.ProviderArgs & { upsertExistingObjects: boolean } = {
       // The contents and not a path, so that a later delete goes to the cluster that the object was made on.
       kubeconfig: pulumi.secret(kubeconfig),
       // With this fixed, a new address or CA replaces nothing.
       clusterIdentifier: this.cluster.id,
       enableServerSideApply: true,
+      // Adopting, adding a component back and recovering all create what exists, which fails from provider 4.29 on.
+      upsertExistingObjects: true,
       enableConfigMapMutable: true,
       enableSecretMutable: true,
       // Drops objects from the state without asking the cluster, so no other cluster may ever have it.
       deleteUnreachable: this.cluster.retire === "dead",
-      kubeClientSettings: { timeout: CLIENT_TIMEOUT_SECONDS },
+      kubeClientSettings: { timeout: this.cluster.requestTimeoutSeconds },
     };
     return new k8s.Provider(this.name("provider"), args, { parent: this });
   }

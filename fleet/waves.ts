@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { refuseWrites } from "./fence";
 import type { Cluster } from "./stack/stack";
 
 /** What later waves wait for. None of it may depend on another cluster, or two waves could wait for each other. */
@@ -36,7 +37,7 @@ export function createWaves(
       if (isGate(type, cluster)) gates.push({ wave, resource });
       return undefined;
     };
-    // The engine refuses to depend on a new object that --exclude has skipped.
-    return { parent: waves.get(wave), transformations: unreachable.has(name) ? [] : [collect] };
+    // An unreachable cluster is no gate: the engine refuses to depend on a new object that --exclude has skipped.
+    return { parent: waves.get(wave), transformations: [unreachable.has(name) ? refuseWrites(cluster) : collect] };
   };
 }

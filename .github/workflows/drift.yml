@@ -1,4 +1,4 @@
-# Fails, with a report, if a cluster no longer has what was deployed. Otherwise it says nothing.
+# Fails, with a report, if a cluster no longer has what was deployed or cannot be asked. Otherwise it says nothing.
 # It is idle until the variable FLOTILLA_PREVIEW_STACKS lists a stack.
 name: Drift
 
@@ -35,7 +35,7 @@ jobs:
           kubeconfig: ${{ secrets.KUBECONFIG_DATA }}
       - name: Compare the clusters with what was deployed
         run: |
-          if ! node bin/flotilla.js review --stack "$STACK" --live --refresh --fail-on drift > report.md; then
+          if ! node bin/flotilla.js review --stack "$STACK" --live --refresh --fail-on drift,skipped > report.md; then
             cat report.md >> "$GITHUB_STEP_SUMMARY"
             exit 1
           fi

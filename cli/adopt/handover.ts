@@ -1,12 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { deepMerge, type PlainObject, valueAt } from "../../components/common";
-import {
-  type KubeClient,
-  type LiveObject,
-  type ManagedFields,
-  RefusedError,
-  referenceTo,
-} from "../../fleet/live/client";
+import { deepMerge, type PlainObject, PROJECT_ANNOTATION, valueAt } from "../../components/common";
+import { type KubeClient, type LiveObject, type ManagedFields, referenceTo } from "../../fleet/live/client";
+import { RefusedError } from "../../fleet/live/failures";
 import { describeOwner, managerOf, ownerOf, sameOwner } from "../../fleet/live/ownership";
 import { isPatch, type Manifest, type RecordedObject } from "../../fleet/recording/recording";
 import { type Difference, differences } from "./differences";
@@ -123,7 +118,7 @@ export async function planHandover(
   consent: Consent,
 ): Promise<Handover> {
   const owner = ownerOf(live);
-  if (owner && !sameOwner(owner, ownerOf(wanted.inputs)) && owner.stack !== consent.fromStack) {
+  if (owner && !sameOwner(wanted.inputs, live) && owner.stack !== consent.fromStack) {
     const obstacle = `It belongs to ${describeOwner(live)}. If that stack no longer manages it, add: --from-stack ${owner.stack}`;
     return { wanted, live, differences: [], obstacle };
   }
@@ -161,7 +156,8 @@ export async function handOver(client: KubeClient, { wanted }: Handover, consent
     const patch = { metadata: { ...extra, managedFields, resourceVersion: live.metadata.resourceVersion } };
     return client.patch(referenceTo(wanted.inputs), patch, { fieldManager: manager });
   };
-  await onNewest(client, wanted.inputs, gather({ labels: metadata.labels, annotations: metadata.annotations }));
+  const annotations = { [PROJECT_ANNOTATION]: null, ...metadata.annotations };
+  await onNewest(client, wanted.inputs, gather({ labels: metadata.labels, annotations }));
   // The server files the marks just written under an entry of their own, which an apply could conflict with.
   await onNewest(client, wanted.inputs, gather({}));
 }

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { count, UserError } from "../../components/common";
-import { KubeClient, referenceTo } from "../../fleet/live/client";
+import { KubeClient } from "../../fleet/live/client";
 import { checkUid, uidOf } from "../../fleet/live/identity";
-import { checkTwins, describeOwner, isForeign } from "../../fleet/live/ownership";
+import { checkTwins, describeOwner, findExisting, isForeign } from "../../fleet/live/ownership";
 import { aimedAt } from "../../fleet/live/requirements";
 import type { Plan } from "../../fleet/plan";
 import { describeObject } from "../../fleet/recording/recording";
@@ -46,7 +46,7 @@ function describeRelease(cluster: Cluster, { name, namespace, leftBehind }: Helm
 async function connect(plan: Plan, cluster: Cluster, options: StackOptions): Promise<KubeClient> {
   const { access, problems } = await accessFor([cluster], options);
   plan.refuseErrors(problems);
-  const client = await KubeClient.open(access.get(cluster.name)?.kubeconfig ?? "");
+  const client = new KubeClient(access.get(cluster.name)?.kubeconfig ?? "", cluster.requestTimeoutSeconds);
   plan.refuseErrors(checkUid(cluster, await uidOf(client)));
   return client;
 }
@@ -56,11 +56,10 @@ async function adopt(name: string, options: AdoptOptions): Promise<void> {
   const cluster = clusterNamed(plan.stack, name);
   const client = await connect(plan, cluster, options);
   const objects = plan.objectsOf(cluster);
-  const pairs = await Promise.all(
-    objects.map(async (wanted) => ({ wanted, live: await client.get(referenceTo(wanted.inputs)) })),
-  );
-  const existing = pairs.flatMap(({ wanted, live }) => (live ? [{ wanted, live }] : []));
-  const foreign = existing.filter(({ wanted, live }) => isForeign(wanted, live));
+  const existing = await findExisting(client, objects);
+  // Naming the stack's own name means its namesake in another project.
+  const isNewHere = options.fromStack === plan.stack.name;
+  const foreign = existing.filter(({ wanted, live }) => isForeign(wanted, live, isNewHere));
   const handovers = await Promise.all(foreign.map(({ wanted, live }) => planHandover(client, wanted, live, options)));
   const releases = await helmReleases(
     client,

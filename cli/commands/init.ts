@@ -33,6 +33,6 @@ export function addInitCommand(program: Command): void {
           `"${name}" is not a valid name.\n  Pass --name with lower-case letters, digits and hyphens.`,
         );
       const access = accessTo(context, kubeconfig ? [readKubeconfig(kubeconfig)] : ambientKubeconfigs());
-      console.log(entryText({ name, context, kubeconfig }, await readFacts(await KubeClient.open(access.kubeconfig))));
+      console.log(entryText({ name, context, kubeconfig }, await readFacts(new KubeClient(access.kubeconfig))));
     });
 }

@@ -11,7 +11,7 @@ export interface NodeFacts {
 
 /** What a cluster says about itself. What it does not say is missing, never guessed. */
 export interface ClusterFacts {
-  readonly uid: string | undefined;
+  readonly uid: string;
   readonly podCidr: string | undefined;
   readonly serviceCidr: string | undefined;
   readonly distribution: string | undefined;

@@ -15,6 +15,7 @@ export const GATES = {
   rotate: ({ rotations }) => rotations.length > 0,
   blocked: ({ changes }) => changes.some(({ blocked }) => blocked),
   drift: ({ drift }) => drift.length > 0,
+  skipped: ({ skipped }) => skipped.length > 0,
 } satisfies Record<string, (report: Report) => boolean>;
 
 export type Gate = keyof typeof GATES;

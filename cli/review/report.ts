@@ -1,5 +1,5 @@
 import { compareText } from "../../components/common";
-import { type Comparison, type Step, subjectOf } from "./compare/comparison";
+import { type Comparison, type Skipped, type Step, subjectOf } from "./compare/comparison";
 import { deliveredSteps } from "./compare/delivered";
 import { type AccessChange, findAccessChanges } from "./findings/access";
 import { type Change, findChanges } from "./findings/changes";
@@ -17,6 +17,7 @@ const REPORT_VERSION = 1;
 
 export interface Findings extends MeshFindings, Pick<Comparison, "stack" | "base" | "errors" | "warnings"> {
   readonly mode: "offline" | "live";
+  readonly skipped: readonly Skipped[];
   readonly clusters: readonly ClusterChange[];
   readonly changes: readonly Change[];
   readonly restarts: readonly Restart[];
@@ -39,7 +40,7 @@ function sorted(steps: readonly Step[]): Step[] {
 }
 
 export function buildReport(comparison: Comparison): Report {
-  const { stack, base, errors, warnings } = comparison;
+  const { stack, base, errors, warnings, skipped = [] } = comparison;
   const places = new Places(comparison);
   const steps = sorted([...comparison.steps, ...deliveredSteps(comparison)]);
   const findings: Findings = {
@@ -48,6 +49,7 @@ export function buildReport(comparison: Comparison): Report {
     base,
     errors,
     warnings,
+    skipped,
     clusters: findClusters(steps, places),
     changes: findChanges(steps, places),
     restarts: findRestarts(steps, places),

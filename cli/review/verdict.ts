@@ -26,13 +26,20 @@ function withoutObjectChanges({ clusters }: Findings): string {
   return other.length > 0 ? `no object changes, but new settings for ${count(other.length, "cluster")}` : "no changes";
 }
 
-/** The whole report in one line, the gravest first. It holds none of the user's text. */
-export function verdictOf(findings: Findings): string {
-  const { mode, errors, clusters, changes, drift } = findings;
-  if (errors.length > 0) return mode === "live" ? "the preview failed" : "the review failed";
+function summary(findings: Findings): string {
+  const { clusters, changes, drift } = findings;
   const parts = totals(findings);
   if (parts.length === 0) return withoutObjectChanges(findings);
   const touched = new Set([...changes, ...drift].map(({ cluster }) => cluster)).size;
   const where = `${touched < clusters.length ? `${touched} of ` : ""}${count(Math.max(touched, clusters.length), "cluster")}`;
   return `${changes.some(({ blocked }) => blocked) ? "blocked, with " : ""}${parts.join(", ")} on ${where}`;
+}
+
+/** The whole report in one line, the gravest first. It holds none of the user's text. */
+export function verdictOf(findings: Findings): string {
+  const { mode, errors, skipped } = findings;
+  if (errors.length > 0) return mode === "live" ? "the preview failed" : "the review failed";
+  return skipped.length > 0
+    ? `${count(skipped.length, "cluster")} skipped; otherwise ${summary(findings)}`
+    : summary(findings);
 }

@@ -1,5 +1,6 @@
 import { isError, type Problem } from "../../components/common";
-import { KubeClient, RefusedError, UnreachableError } from "../../fleet/live/client";
+import { KubeClient } from "../../fleet/live/client";
+import { ConnectionError, RefusedError } from "../../fleet/live/failures";
 import { checkUid, uidOf } from "../../fleet/live/identity";
 import { checkTenancy } from "../../fleet/live/ownership";
 import { checkRequirements } from "../../fleet/live/requirements";
@@ -23,13 +24,13 @@ function textsOf(problems: readonly Problem[]): string[] {
 async function surveyReachable(client: KubeClient, plan: Plan, cluster: Cluster): Promise<ClusterStatus> {
   const wrongCluster = [
     ...checkUid(cluster, await uidOf(client)),
-    ...(await checkTenancy(client, plan.stack.name, cluster)),
+    ...(await checkTenancy(client, plan.stack, cluster)),
   ];
   if (wrongCluster.length > 0)
     return { name: cluster.name, state: "not-ready", problems: textsOf(wrongCluster), objects: [] };
   const [unmet, objects] = await Promise.all([
     checkRequirements(client, cluster, plan.requirementsOf(cluster)),
-    surveyObjects(client, cluster, plan.objectsOf(cluster)),
+    surveyObjects(client, plan, cluster),
   ]);
   const problems = textsOf(unmet);
   return {
@@ -42,10 +43,13 @@ async function surveyReachable(client: KubeClient, plan: Plan, cluster: Cluster)
 
 /** Compares what the stack file asks for with what works on the cluster. */
 export async function surveyCluster(plan: Plan, cluster: Cluster, access: Access): Promise<ClusterStatus> {
+  const client = new KubeClient(access.kubeconfig, cluster.requestTimeoutSeconds);
   try {
-    return await surveyReachable(await KubeClient.open(access.kubeconfig), plan, cluster);
+    return await surveyReachable(client, plan, cluster);
   } catch (cause) {
-    if (!(cause instanceof UnreachableError || cause instanceof RefusedError)) throw cause;
+    if (!(cause instanceof ConnectionError || cause instanceof RefusedError)) throw cause;
     return { name: cluster.name, state: "unreachable", problems: [cause.message], objects: [] };
+  } finally {
+    client.close();
   }
 }

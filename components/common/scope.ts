@@ -6,6 +6,9 @@ import { dnsLabel } from "./schema";
 import { workloadOptions } from "./workload-options";
 
 export const STACK_ANNOTATION = "flotilla/stack";
+/** Tells apart stacks of one name. It is left out for `USUAL_PROJECT`. */
+export const PROJECT_ANNOTATION = "flotilla/project";
+export const USUAL_PROJECT = "flotilla";
 export const CLUSTER_ANNOTATION = "flotilla/cluster";
 export const MANAGER_ANNOTATION = "pulumi.com/patchFieldManager";
 export const MANAGED_BY = { "app.kubernetes.io/managed-by": "flotilla" } as const;
@@ -50,6 +53,7 @@ export function fieldManager(stack: string, clusterId: string): string {
 /** One component on one cluster: what its manifests need to know besides its own settings. */
 export class Scope {
   private readonly stack = pulumi.getStack();
+  private readonly project = pulumi.getProject();
 
   /** `name` is the component's logical name, and `part` the value of its objects' `part-of` label. */
   constructor(
@@ -76,6 +80,7 @@ export class Scope {
       annotations: {
         ...annotations,
         [STACK_ANNOTATION]: this.stack,
+        ...(this.project !== USUAL_PROJECT && { [PROJECT_ANNOTATION]: this.project }),
         [CLUSTER_ANNOTATION]: this.settings.clusterId,
         [MANAGER_ANNOTATION]: fieldManager(this.stack, this.settings.clusterId),
       },

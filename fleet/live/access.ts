@@ -1,4 +1,5 @@
-import { type Problem, under } from "../../components/common";
+import { isDeepStrictEqual } from "node:util";
+import { error, type Problem, under } from "../../components/common";
 import type { Access } from "../site";
 import { type Cluster, clusterPath } from "../stack/stack";
 import {
@@ -16,6 +17,14 @@ export interface PulumiValues {
   stackOutput(cluster: Cluster, stack: string, output: string): Promise<unknown>;
 }
 
+function kubeconfigInOutput(value: unknown, stack: string, output: string): Kubeconfig {
+  const origin = `Output ${output} of stack ${stack}`;
+  // The engine puts an empty object in the place of a secret that it cannot decrypt.
+  if (!isDeepStrictEqual(value, {})) return parseKubeconfig(value, `${origin} is missing, or`);
+  const fix = "Give both stacks the same passphrase, or a key service that this login may use.";
+  throw new AccessError(error(["kubeconfig"], `${origin} is a secret that Pulumi could not decrypt.`, fix));
+}
+
 /** Finds each cluster's credentials, by its name. Asks no cluster. */
 export async function findAccess(
   clusters: readonly Cluster[],
@@ -26,12 +35,7 @@ export async function findAccess(
     const { path, secret, stack, output } = cluster.kubeconfig ?? {};
     if (secret !== undefined) return [parseKubeconfig(await values.secret(secret), `The secret ${secret}`)];
     if (stack !== undefined && output !== undefined) {
-      return [
-        parseKubeconfig(
-          await values.stackOutput(cluster, stack, output),
-          `Output ${output} of stack ${stack} is missing, or`,
-        ),
-      ];
+      return [kubeconfigInOutput(await values.stackOutput(cluster, stack, output), stack, output)];
     }
     const configs = files.get(path) ?? (path === undefined ? ambientKubeconfigs() : [readKubeconfig(path)]);
     files.set(path, configs);

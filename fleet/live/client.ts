@@ -1,12 +1,9 @@
-import { once } from "node:events";
-import type { IncomingMessage } from "node:http";
-import { Agent, type RequestOptions, request } from "node:https";
-import { text } from "node:stream/consumers";
-import { type PlainObject, UserError } from "../../components/common";
+import { isPlainObject, type PlainObject } from "../../components/common";
 import type { Manifest } from "../recording/recording";
-import { connectionTo } from "./connection";
+import { REQUEST_TIMEOUT_SECONDS } from "../stack/schema";
+import { failureOfStatus, notKubernetes } from "./failures";
+import { type Request, Transport } from "./transport";
 
-const TIMEOUT_SECONDS = 8;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
 const METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 
@@ -41,48 +38,23 @@ export function referenceTo({ apiVersion, kind, metadata: { name, namespace } }:
   return { apiVersion, kind, name, namespace };
 }
 
-/** The cluster gave no answer, or did not accept the credentials. */
-export class UnreachableError extends UserError {
-  constructor(readonly reason: string) {
-    super(`The cluster is unreachable: ${reason}.`);
+function objectIn(body: string): PlainObject | undefined {
+  try {
+    const parsed: unknown = JSON.parse(body);
+    return isPlainObject(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
   }
-}
-
-/** The cluster answered, and said no. */
-export class RefusedError extends UserError {
-  constructor(
-    readonly status: number,
-    readonly reason: string,
-  ) {
-    super(`The cluster refused: ${reason}.`);
-  }
-}
-
-interface Call {
-  readonly method?: string;
-  readonly query?: Record<string, string>;
-  readonly accept?: string;
-  readonly contentType?: string;
-  readonly body?: unknown;
 }
 
 /** A plain client for objects of any kind, as JSON. The library's own object API renames and drops fields. */
 export class KubeClient {
   private readonly discovery = new Map<string, Promise<{ name: string; kind: string }[]>>();
+  private readonly transport: Transport;
 
-  private constructor(
-    private readonly server: string,
-    private readonly options: RequestOptions,
-  ) {}
-
-  /** Throws `UnreachableError` if a credential plugin fails. */
-  static async open(kubeconfig: string): Promise<KubeClient> {
-    const { server, options } = await connectionTo(kubeconfig).catch(() => {
-      // The cause may quote the credentials.
-      throw new UnreachableError("its kubeconfig gave no credentials");
-    });
-    if (options.agent instanceof Agent) Object.assign(options.agent, { keepAlive: true, maxSockets: 6 });
-    return new KubeClient(server, options);
+  /** It connects at the first request. */
+  constructor(kubeconfig: string, timeoutSeconds = REQUEST_TIMEOUT_SECONDS) {
+    this.transport = new Transport(kubeconfig, timeoutSeconds);
   }
 
   /** Nothing, if the object or its kind does not exist. */
@@ -135,7 +107,11 @@ export class KubeClient {
     return (await this.call<{ gitVersion: string }>("/version"))?.gitVersion ?? "";
   }
 
-  private async onObject(reference: Reference, call: Call): Promise<LiveObject | undefined> {
+  close(): void {
+    this.transport.close();
+  }
+
+  private async onObject(reference: Reference, call: Request): Promise<LiveObject | undefined> {
     const path = await this.collection(reference);
     return path === undefined ? undefined : this.call(`${path}/${encodeURIComponent(reference.name)}`, call);
   }
@@ -150,32 +126,12 @@ export class KubeClient {
     return plural && `${root}${namespace === undefined ? "" : `/namespaces/${namespace}`}/${plural}`;
   }
 
-  private async call<T>(path: string, call: Call = {}): Promise<T | undefined> {
-    const { status, body } = await this.send(path, call).catch((cause: NodeJS.ErrnoException) => {
-      throw new UnreachableError(cause.message || String(cause.code));
-    });
+  private async call<T>(path: string, call: Request = {}): Promise<T | undefined> {
+    const { status, body } = await this.transport.send(path, call);
     if (status === 404) return undefined;
-    if (status === 401) throw new UnreachableError("it does not accept the credentials");
-    if (status >= 502) throw new UnreachableError(`it answers with status ${status}`);
-    if (status >= 300)
-      throw new RefusedError(status, body.startsWith("{") ? JSON.parse(body).message : `status ${status}`);
-    return JSON.parse(body) as T;
-  }
-
-  private async send(
-    path: string,
-    { method, query, accept, contentType, body }: Call,
-  ): Promise<{ status: number; body: string }> {
-    const headers = {
-      ...this.options.headers,
-      accept: accept ?? "application/json",
-      "content-type": contentType ?? "application/json",
-    };
-    const url = `${this.server.replace(/\/$/, "")}${path}?${new URLSearchParams(query)}`;
-    const outgoing = request(url, { ...this.options, method, headers, timeout: TIMEOUT_SECONDS * 1000 });
-    outgoing.on("timeout", () => outgoing.destroy(new Error(`no answer in ${TIMEOUT_SECONDS} s`)));
-    outgoing.end(body === undefined ? undefined : JSON.stringify(body));
-    const [response] = (await once(outgoing, "response")) as [IncomingMessage];
-    return { status: response.statusCode ?? 0, body: await text(response) };
+    const answer = objectIn(body);
+    if (status >= 300) throw failureOfStatus(status, answer?.kind === "Status" ? String(answer.message) : undefined);
+    if (!answer) throw notKubernetes("its answer is not JSON");
+    return answer as T;
   }
 }

@@ -4,8 +4,10 @@ import {
   groupBy,
   MANAGED_BY,
   MANAGER_ANNOTATION,
+  PROJECT_ANNOTATION,
   type Problem,
   STACK_ANNOTATION,
+  USUAL_PROJECT,
   valueAt,
   warning,
 } from "../../components/common";
@@ -18,13 +20,14 @@ import {
   type RecordedPod,
   stackKeyOf,
 } from "../recording/recording";
-import { type Cluster, clusterPath } from "../stack/stack";
+import { type Cluster, clusterPath, type Stack } from "../stack/stack";
 import { type KubeClient, type LiveObject, referenceTo } from "./client";
 import { shellWord } from "./requirements";
 
 export interface Owner {
   readonly stack: string;
   readonly clusterId: string;
+  readonly project?: string;
 }
 
 /** Every stack with a component has one of these, and none outlives its stack. */
@@ -36,17 +39,34 @@ const TELLTALE_KINDS = [
 
 export function ownerOf({ metadata: { annotations = {} } }: Manifest): Owner | undefined {
   const [stack, clusterId] = [annotations[STACK_ANNOTATION], annotations[CLUSTER_ANNOTATION]];
-  return stack === undefined || clusterId === undefined ? undefined : { stack, clusterId };
+  if (stack === undefined || clusterId === undefined) return undefined;
+  return { stack, clusterId, project: annotations[PROJECT_ANNOTATION] };
 }
 
-export function sameOwner(a: Owner | undefined, b: Owner | undefined): boolean {
-  return a?.stack === b?.stack && a?.clusterId === b?.clusterId;
+/**
+ * Release 0.1.0 marked no object with its project. So a stack of any project takes such objects for its own, unless it
+ * `isNewHere`: it has never deployed to this cluster. They are then those of the usual project.
+ */
+function isSameStack(own: Omit<Owner, "clusterId">, found: Owner, isNewHere: boolean): boolean {
+  const project = own.project ?? USUAL_PROJECT;
+  return found.stack === own.stack && (found.project ?? (isNewHere ? USUAL_PROJECT : project)) === project;
 }
 
-export function describeOwner(object: LiveObject): string {
+/** True if `live` has the owner's marks that `wanted` has. */
+export function sameOwner(wanted: Manifest, live: Manifest, isNewHere = false): boolean {
+  const [own, found] = [ownerOf(wanted), ownerOf(live)];
+  return own && found ? isSameStack(own, found, isNewHere) && own.clusterId === found.clusterId : false;
+}
+
+function describeStack({ clusterId, stack, project }: Owner, ownStack?: string): string {
+  const named = project ?? (stack === ownStack ? USUAL_PROJECT : undefined);
+  return `cluster ${clusterId} of stack ${stack}${named ? ` in project ${named}` : ""}`;
+}
+
+export function describeOwner(object: LiveObject, ownStack?: string): string {
   const owner = ownerOf(object);
   const release = object.metadata.annotations?.["meta.helm.sh/release-name"];
-  if (owner) return `cluster ${owner.clusterId} of stack ${owner.stack}`;
+  if (owner) return describeStack(owner, ownStack);
   return release
     ? `Helm release ${release}`
     : (object.metadata.managedFields?.find(({ subresource }) => !subresource)?.manager ?? "somebody else");
@@ -68,10 +88,8 @@ export function contestedKeys(wanted: Manifest, live: LiveObject): string[] {
 }
 
 /** True if deploying `wanted` would take the object, or a part of it, from somebody else. */
-export function isForeign(wanted: RecordedObject, live: LiveObject): boolean {
-  return isPatch(wanted)
-    ? contestedKeys(wanted.inputs, live).length > 0
-    : !sameOwner(ownerOf(wanted.inputs), ownerOf(live));
+export function isForeign(wanted: RecordedObject, live: LiveObject, isNewHere = false): boolean {
+  return isPatch(wanted) ? contestedKeys(wanted.inputs, live).length > 0 : !sameOwner(wanted.inputs, live, isNewHere);
 }
 
 function adoptCommand(stack: string, cluster: Cluster, from?: Owner): string {
@@ -79,56 +97,68 @@ function adoptCommand(stack: string, cluster: Cluster, from?: Owner): string {
 }
 
 /** Refuses a cluster on which another stack, or another entry of this one, has deployed. */
-export async function checkTenancy(client: KubeClient, stack: string, cluster: Cluster): Promise<Problem[]> {
+export async function checkTenancy(
+  client: KubeClient,
+  { name: stack, project }: Stack,
+  cluster: Cluster,
+  isNewHere = false,
+): Promise<Problem[]> {
   const labelSelector = Object.entries(MANAGED_BY)
     .map((label) => label.join("="))
     .join();
   const lists = await Promise.all(
     TELLTALE_KINDS.map((kind) => client.list(kind, { labelSelector }, { metadataOnly: true })),
   );
+  const isOurs = (owner: Owner): boolean => isSameStack({ stack, project }, owner, isNewHere);
   const other = lists
     .flat()
     .map(ownerOf)
     // A matching uid proves the context right, so two stacks may then share the cluster.
-    .find((owner) => owner && (owner.stack === stack ? owner.clusterId !== cluster.id : cluster.uid === undefined));
+    .find((owner) => owner && (isOurs(owner) ? owner.clusterId !== cluster.id : cluster.uid === undefined));
   if (!other) return [];
-  const fix =
-    other.stack === stack
-      ? `Check the context. If you renamed the cluster, set id: ${other.clusterId}.`
-      : `Check the context. To share the cluster, set its uid. To take it over, run: ${adoptCommand(stack, cluster, other)}`;
-  return [
-    error(
-      clusterPath(cluster, "context"),
-      `Context ${cluster.context} leads to cluster ${other.clusterId} of stack ${other.stack}.`,
-      fix,
-    ),
-  ];
+  const fix = isOurs(other)
+    ? `If you renamed the cluster, set id: ${other.clusterId}.`
+    : `To share the cluster, set its uid. To take it over, run: ${adoptCommand(stack, cluster, other)}`;
+  const cause = `Context ${cluster.context} leads to ${describeStack(other, isOurs(other) ? undefined : stack)}.`;
+  return [error(clusterPath(cluster, "context"), cause, `Check the context. ${fix}`)];
+}
+
+export interface Existing {
+  readonly wanted: RecordedObject;
+  readonly live: LiveObject;
+}
+
+/** Those of `objects` that are on the cluster. */
+export async function findExisting(
+  client: KubeClient,
+  objects: readonly RecordedObject[],
+  options?: { metadataOnly: boolean },
+): Promise<Existing[]> {
+  const pairs = objects.map(async (wanted) => {
+    const live = await client.get(referenceTo(wanted.inputs), options);
+    return live ? [{ wanted, live }] : [];
+  });
+  return (await Promise.all(pairs)).flat();
 }
 
 /** Refuses each object that exists and is not this stack's: `up` would take it over silently, and `destroy` delete it. */
-export async function checkOwnership(
-  client: KubeClient,
+export function checkOwnership(
   stack: string,
   cluster: Cluster,
-  objects: readonly RecordedObject[],
-): Promise<Problem[]> {
-  const pairs = await Promise.all(
-    objects.map(async (wanted) => ({
-      wanted,
-      live: await client.get(referenceTo(wanted.inputs), { metadataOnly: true }),
-    })),
-  );
-  const foreign = pairs.flatMap(({ wanted, live }) => (live && isForeign(wanted, live) ? [{ wanted, live }] : []));
+  existing: readonly Existing[],
+  isNewHere: boolean,
+): Problem[] {
+  const foreign = existing.filter(({ wanted, live }) => isForeign(wanted, live, isNewHere));
   return Array.from(
     groupBy(foreign, ({ wanted }) => stackKeyOf(wanted)),
     ([key, group]) => {
       const lines = group.map(({ wanted, live }) =>
         isPatch(wanted)
           ? `  ${describeObject(wanted.inputs)}: another value of ${contestedKeys(wanted.inputs, live).join(", ")}`
-          : `  ${describeObject(wanted.inputs)}: made by ${describeOwner(live)}`,
+          : `  ${describeObject(wanted.inputs)}: made by ${describeOwner(live, stack)}`,
       );
       const from = group
-        .map(({ wanted, live }) => (sameOwner(ownerOf(wanted.inputs), ownerOf(live)) ? undefined : ownerOf(live)))
+        .map(({ wanted, live }) => (sameOwner(wanted.inputs, live, isNewHere) ? undefined : ownerOf(live)))
         .find(Boolean);
       return error(
         clusterPath(cluster, key),
@@ -156,7 +186,7 @@ export async function checkTwins(
   return running.flatMap((live) => {
     const name = describeObject({ ...live, kind: "DaemonSet" });
     const twin = wanted.find(({ inputs }) => programsOf(inputs).some((program) => programsOf(live).includes(program)));
-    if (!twin || names.has(name) || sameOwner(ownerOf(live), ownerOf(twin.inputs))) return [];
+    if (!twin || names.has(name) || sameOwner(twin.inputs, live)) return [];
     const cause = `On cluster ${cluster.name}, ${name}, made by ${describeOwner(live)}, runs the same program as ${describeObject(twin.inputs)} will.`;
     return [
       warning(

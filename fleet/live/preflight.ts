@@ -1,80 +1,79 @@
-import { error, groupBy, type Problem, warning } from "../../components/common";
+import { error, groupBy, type Problem } from "../../components/common";
+import type { Unseen } from "../fence";
+import type { Memory, RememberedCluster } from "../memory";
 import type { Plan } from "../plan";
+import { isPatch } from "../recording/recording";
 import type { Access } from "../site";
 import { type Cluster, clusterPath } from "../stack/stack";
 import { FEATURES } from "../wiring/features";
-import { KubeClient, RefusedError, UnreachableError } from "./client";
+import { KubeClient } from "./client";
+import { ConnectionError, RefusedError } from "./failures";
 import { checkUid, uidOf } from "./identity";
-import { checkOwnership, checkTenancy, checkTwins } from "./ownership";
+import { checkOwnership, checkTenancy, checkTwins, findExisting } from "./ownership";
 import { checkRequirements } from "./requirements";
 import { checkVolumes } from "./volumes";
 
-interface Answer {
+/** A cluster that the preflight has examined. */
+export interface Seen {
   readonly cluster: Cluster;
+  readonly uid: string;
   readonly problems: readonly Problem[];
-  readonly uid?: string;
-  readonly unreachable?: boolean;
+  /** It is not the cluster that the last `up` deployed to, and the stack file says that it is the right one. */
+  readonly isRebuilt?: boolean;
 }
 
 export interface PreflightResult {
   readonly problems: readonly Problem[];
-  /** By name. */
-  readonly unreachable: ReadonlySet<string>;
+  readonly seen: readonly Seen[];
+  readonly unseen: readonly Unseen[];
 }
 
-export function excludeFlag({ id }: Cluster): string {
-  return `--exclude '**::${id}/**'`;
-}
-
-async function examine(client: KubeClient, plan: Plan, cluster: Cluster, address: string): Promise<Answer> {
-  const [uid, tenancy, version] = await Promise.all([
-    uidOf(client),
-    checkTenancy(client, plan.stack.name, cluster),
+async function examine(
+  client: KubeClient,
+  plan: Plan,
+  cluster: Cluster,
+  address: string,
+  remembered: RememberedCluster | undefined,
+): Promise<Seen> {
+  const uid = await uidOf(client);
+  // On the wrong cluster, every further finding would mislead.
+  const wrongUid = checkUid(cluster, uid, remembered?.uid);
+  if (wrongUid.length > 0) return { cluster, uid, problems: wrongUid };
+  const isNewHere = remembered === undefined;
+  const [tenancy, version] = await Promise.all([
+    checkTenancy(client, plan.stack, cluster, isNewHere),
     client.version(),
   ]);
-  // On the wrong cluster, every further finding would mislead.
-  const [wrongCluster] = [...checkUid(cluster, uid), ...tenancy];
-  if (wrongCluster) return { cluster, uid, problems: [wrongCluster] };
+  if (tenancy.length > 0) return { cluster, uid, problems: tenancy };
   const objects = plan.objectsOf(cluster);
-  const problems = await Promise.all([
+  const [existing, ...problems] = await Promise.all([
+    findExisting(client, objects, { metadataOnly: true }),
     checkRequirements(client, cluster, plan.requirementsOf(cluster)),
-    checkOwnership(client, plan.stack.name, cluster, objects),
     checkTwins(client, cluster, objects),
     checkVolumes(client, cluster, objects),
     ...FEATURES.map((feature) => feature.checkServer?.(plan.stack, cluster, { address, version, client }) ?? []),
   ]);
-  return { cluster, uid, problems: problems.flat() };
+  // Without a remembered UID, the only sign of a rebuild is that none of the stack's objects is left.
+  const isBlank = remembered?.holdsObjects && existing.every(({ wanted }) => isPatch(wanted));
+  const isRebuilt = remembered?.uid === undefined ? isBlank : remembered.uid !== uid;
+  const ownership = checkOwnership(plan.stack.name, cluster, existing, isNewHere);
+  return { cluster, uid, isRebuilt, problems: [...problems.flat(), ...ownership] };
 }
 
-async function ask(plan: Plan, cluster: Cluster, access: Access): Promise<Answer> {
-  const path = clusterPath(cluster, "context");
-  try {
-    return await examine(await KubeClient.open(access.kubeconfig), plan, cluster, access.server);
-  } catch (cause) {
-    if (cause instanceof UnreachableError) {
-      const problem = warning(
-        path,
-        `Cluster ${cluster.name} is unreachable: ${cause.reason}.`,
-        `To go on without it, add: ${excludeFlag(cluster)}`,
-      );
-      return { cluster, problems: [problem], unreachable: true };
-    }
-    if (!(cause instanceof RefusedError)) throw cause;
-    const problem = error(
-      path,
-      `Cluster ${cluster.name} refused a question: ${cause.reason}.`,
-      "Use credentials that may read what the stack deploys.",
-    );
-    return { cluster, problems: [problem] };
-  }
+/** Whatever kept the preflight from finishing, the cluster counts as unseen. An unexpected error ends the run. */
+function unseenFor(cluster: Cluster, cause: unknown): Unseen {
+  if (cause instanceof ConnectionError)
+    return { cluster, cause: cause.about(`Cluster ${cluster.name}`), fix: cause.fix };
+  if (!(cause instanceof RefusedError)) throw cause;
+  const fix =
+    cause.status === 403
+      ? "Use credentials that may read what the stack deploys."
+      : "Check the server in its kubeconfig, and any proxy in front of it.";
+  return { cluster, cause: `Cluster ${cluster.name} cannot be checked: it refused a request (${cause.reason}).`, fix };
 }
 
-function checkDistinct(answers: readonly Answer[]): Problem[] {
-  const places = groupBy(
-    answers.filter(({ uid }) => uid !== undefined),
-    ({ uid }) => uid ?? "",
-  );
-  return [...places.values()].flatMap(([{ cluster: first }, ...rest]) =>
+function checkDistinct(seen: readonly Seen[]): Problem[] {
+  return [...groupBy(seen, ({ uid }) => uid).values()].flatMap(([{ cluster: first }, ...rest]) =>
     rest.map(({ cluster }) =>
       error(
         clusterPath(cluster, "context"),
@@ -86,15 +85,27 @@ function checkDistinct(answers: readonly Answer[]): Problem[] {
 }
 
 /** Asks all clusters at once whether they are the right ones, and have what the stack needs. It only reads. */
-export async function preflight(plan: Plan, access: ReadonlyMap<string, Access>): Promise<PreflightResult> {
+export async function preflight(
+  plan: Plan,
+  access: ReadonlyMap<string, Access>,
+  memory: Memory = new Map(),
+): Promise<PreflightResult> {
+  const ask = (cluster: Cluster, { kubeconfig, server }: Access): Promise<Seen | Unseen> => {
+    const client = new KubeClient(kubeconfig, cluster.requestTimeoutSeconds);
+    return examine(client, plan, cluster, server, memory.get(cluster.id))
+      .catch((cause) => unseenFor(cluster, cause))
+      .finally(() => client.close());
+  };
   const answers = await Promise.all(
     plan.stack.clusters.flatMap((cluster) => {
       const found = access.get(cluster.name);
-      return found ? [ask(plan, cluster, found)] : [];
+      return found ? [ask(cluster, found)] : [];
     }),
   );
+  const seen = answers.filter((answer) => "uid" in answer);
   return {
-    problems: [...checkDistinct(answers), ...answers.flatMap(({ problems }) => problems)],
-    unreachable: new Set(answers.filter(({ unreachable }) => unreachable).map(({ cluster }) => cluster.name)),
+    problems: [...checkDistinct(seen), ...seen.flatMap(({ problems }) => problems)],
+    seen,
+    unseen: answers.filter((answer) => "cause" in answer),
   };
 }

@@ -18,6 +18,7 @@ export function offlineArgs(stack: Stack, secrets: Sources["secrets"]): FleetArg
 }
 
 export async function recordStack(stack: Stack, secrets: Sources["secrets"]): Promise<Recording> {
-  const recording = await record(stack.name, (opts) => new Fleet(FLEET_NAME, offlineArgs(stack, secrets), opts));
+  const args = offlineArgs(stack, secrets);
+  const recording = await record(stack.name, (opts) => new Fleet(FLEET_NAME, args, opts), stack.project);
   return { ...recording, clusters: stack.clusters.map(({ id, name, role, context }) => ({ id, name, role, context })) };
 }

@@ -5,6 +5,7 @@ import {
   type PlainObject,
   placeholder,
   sortedEntries,
+  USUAL_PROJECT,
   UserError,
   valueAt,
 } from "../../components/common";
@@ -60,16 +61,18 @@ function copyInto(target: PlainObject, key: string | number, value: unknown, pen
 export async function record(
   stack: string,
   build: (opts: pulumi.ComponentResourceOptions) => unknown,
+  project = USUAL_PROJECT,
 ): Promise<Recording> {
-  // Components ask Pulumi for the stack's name, and offline only mocks can set it.
-  if (pulumi.getStack() !== stack) {
+  // Components ask Pulumi for the names of the stack and the project, and offline only mocks can set them.
+  if (process.env.PULUMI_NODEJS_MONITOR) {
     // Mocks would cut a running program off from its engine, which would then delete everything.
-    if (process.env.PULUMI_NODEJS_MONITOR) {
+    if (pulumi.getStack() !== stack) {
       throw new UserError(
         `A program that runs stack ${pulumi.getStack()} cannot plan stack ${stack}. Pass its own name.`,
       );
     }
-    await pulumi.runtime.setMocks({ newResource: () => ({ id: "", state: {} }), call: () => ({}) }, "flotilla", stack);
+  } else if (pulumi.getStack() !== stack || pulumi.getProject() !== project) {
+    await pulumi.runtime.setMocks({ newResource: () => ({ id: "", state: {} }), call: () => ({}) }, project, stack);
   }
   const names = new Map<unknown, string>();
   const resources: RecordedResource[] = [];

@@ -1,5 +1,4 @@
-# The upgrade test deploys this stack with the commit that last changed this file. Change it at each release,
-# and at no other time: raise the version here, and add any new keys that dev does not use.
-# Release: 0.1.0
+# The stack that the upgrade test deploys with each release, as this file was in that release.
+# Before a release, add the new keys that dev does not use. After it, add its commit to upgrade.test.ts.
 config:
   flotilla:extends: [../../Pulumi.dev.yaml]

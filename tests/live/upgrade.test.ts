@@ -4,37 +4,65 @@ import { join } from "node:path";
 import { run } from "../../sandbox/system/processes";
 import { type Live, startLive, temporaryFolder } from "../support/live";
 import { ROOT } from "../support/offline";
+import { passwordsOf } from "../support/secrets";
+
+/** Add each release here, and never remove one. */
+const RELEASES = { "0.1.0": "e12ca7d" };
 
 const STACK_FILE = "tests/live/released.yaml";
+const OURS = "app.kubernetes.io/managed-by=flotilla";
 
-describe("an upgrade from the last release", () => {
-  let live: Live;
-  after(() => live?.stop());
-
-  it("replaces and deletes nothing", async () => {
-    const git = async (...args) => (await run(["git", ...args], { cwd: ROOT })).trim();
-    assert.equal(
-      await git("rev-parse", "--is-shallow-repository"),
-      "false",
-      "This test needs the history: git fetch --unshallow",
-    );
-    const commit = process.env.FLOTILLA_UPGRADE_FROM ?? (await git("log", "-1", "--format=%H", "--", STACK_FILE));
-    const old = temporaryFolder();
-    await git("archive", "--output", join(old, "release.tar"), commit);
-    await run(["tar", "-xf", "release.tar"], { cwd: old });
-    // The sandbox has one version of each provider, so both commits run on today's packages.
-    symlinkSync(join(ROOT, "node_modules"), join(old, "node_modules"));
-
-    live = await startLive(join(old, STACK_FILE));
-    const deployed = await live.up([], { cwd: old });
-    const { steps } = await live.preview();
-
-    assert.deepEqual(
-      steps.filter(({ op }) => !["same", "update", "create"].includes(op)),
-      [],
-    );
-    const kept = new Set(steps.map(({ urn }) => urn));
-    assert.ok(deployed.steps.length > 100);
-    assert.ok(deployed.steps.some(({ urn }) => kept.has(urn)));
+async function checkOut(commit) {
+  const folder = temporaryFolder();
+  await run(["git", "archive", "--output", join(folder, "release.tar"), commit], { cwd: ROOT }).catch((cause) => {
+    throw new Error(`This test needs commit ${commit}. In a shallow clone, run: git fetch --unshallow`, { cause });
   });
-});
+  await run(["tar", "-xf", "release.tar"], { cwd: folder });
+  // The sandbox has one version of each provider, so both commits run on today's packages.
+  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
+  return folder;
+}
+
+for (const [version, commit] of Object.entries(RELEASES)) {
+  describe(`an upgrade from release ${version}`, () => {
+    let live: Live;
+    after(() => live?.stop());
+
+    /** `pick` of each object of ours of these kinds, by cluster and name. */
+    async function onClusters(apiVersion, kind, pick) {
+      const lists = live.clusters.all.map(async ({ spec, kube }) =>
+        (await kube.list(apiVersion, kind, undefined, OURS)).map((object) => [
+          `${spec.name} ${object.metadata.namespace}/${object.metadata.name}`,
+          pick(object),
+        ]),
+      );
+      return Object.fromEntries((await Promise.all(lists)).flat());
+    }
+
+    const whatMustStay = async () => ({
+      passwords: await passwordsOf(live),
+      secrets: await onClusters("v1", "Secret", ({ data }) => data),
+      marks: await onClusters("v1", "ServiceAccount", ({ metadata }) => [metadata.uid, metadata.annotations]),
+    });
+
+    it("replaces and deletes nothing, and keeps every secret and owner's mark", async () => {
+      const old = await checkOut(commit);
+      live = await startLive(join(old, STACK_FILE));
+      const deployed = await live.up([], { cwd: old });
+      const before = await whatMustStay();
+      for (const each of Object.values(before)) assert.ok(Object.keys(each).length > 5);
+
+      const { steps, changes } = await live.up();
+      assert.deepEqual(
+        changes.filter(({ op }) => op !== "update" && op !== "create"),
+        [],
+      );
+      const kept = new Set(steps.map(({ urn }) => urn));
+      assert.deepEqual(
+        deployed.steps.filter(({ urn }) => !kept.has(urn)),
+        [],
+      );
+      assert.deepEqual(await whatMustStay(), before);
+    });
+  });
+}

@@ -14,7 +14,7 @@ export interface Step {
 export interface PulumiOutcome extends Outcome {
   /** Every step of the engine, in order, `same` included. */
   steps: Step[];
-  /** The steps other than `same`. */
+  /** The steps other than `same` and `read`. */
   changes: Step[];
 }
 
@@ -47,7 +47,7 @@ export function startPulumiRun(
   const running = start(["pulumi", "--non-interactive", ...args, ...flags], { ...options, env });
   const done = running.done.then((outcome) => {
     const steps = stepsIn(eventLog);
-    return { ...outcome, steps, changes: steps.filter(({ op }) => op !== "same") };
+    return { ...outcome, steps, changes: steps.filter(({ op }) => op !== "same" && op !== "read") };
   });
   const kill = (signal: NodeJS.Signals = "SIGKILL") => {
     running.child.kill(signal);

@@ -10,6 +10,13 @@ export interface Step {
   readonly fields: readonly FieldChange[];
 }
 
+/** A cluster that a live comparison leaves out, because the preflight could not see it. */
+export interface Skipped {
+  readonly id: string;
+  readonly cluster: string;
+  readonly cause: string;
+}
+
 /** Two states of a fleet and the steps between them, whether predicted offline or read from the engine. */
 export interface Comparison {
   readonly stack: string;
@@ -20,6 +27,7 @@ export interface Comparison {
   readonly steps: readonly Step[];
   /** From what Pulumi last saw to what the clusters hold now. */
   readonly drift: readonly Step[];
+  readonly skipped?: readonly Skipped[];
   readonly warnings: readonly string[];
   /** If there is one, the steps are incomplete. */
   readonly errors: readonly string[];

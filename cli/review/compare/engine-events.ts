@@ -10,14 +10,18 @@ import {
   uniqueBy,
   valueAt,
 } from "../../../components/common";
+import { FENCE_TYPE } from "../../../fleet/fence";
 import type { RecordedCluster, RecordedResource, Recording } from "../../../fleet/recording/recording";
-import { type Comparison, emptyRecording, type Step } from "./comparison";
+import { type Comparison, emptyRecording, type Skipped, type Step } from "./comparison";
 import { diffFields, type FieldChange, parsePath, SECRET, UNKNOWN } from "./fields";
 
 const STACK = "pulumi:pulumi:Stack";
 
 /** The engine's other operations are the halves of a replacement, reads and refreshes. */
 const OPS = ["same", "create", "update", "replace", "delete"] as const;
+
+/** The provider says this of a cluster that does not answer. Doing it would drop the cluster from the state. */
+const HARMFUL_ADVICE = /[^\n.]*PULUMI_K8S_DELETE_UNREACHABLE[^\n]*/g;
 
 type State = StepEventStateMetadata & { readonly retainOnDelete?: boolean };
 
@@ -68,6 +72,7 @@ export class EngineEvents {
   private readonly steps = new Map<string, Step>();
   private readonly refreshing = new Set<string>();
   private readonly drift: Step[] = [];
+  private readonly skipped: Skipped[] = [];
   private readonly errors: string[] = [];
   private readonly warnings: string[] = [];
   private oldClusters: RecordedCluster[] | undefined;
@@ -81,7 +86,7 @@ export class EngineEvents {
     if (!diagnosticEvent) return;
     const { urn, message, severity } = diagnosticEvent;
     const subject = urn && !urn.includes(`::${STACK}::`) ? `${nameOf(urn)}: ` : "";
-    const text = `${subject}${stripVTControlCharacters(message).trim()}`;
+    const text = `${subject}${stripVTControlCharacters(message).replace(HARMFUL_ADVICE, "").trim()}`;
     if (severity === "error" && text !== "preview failed") this.errors.push(text);
     if (severity === "warning") this.warnings.push(text);
   }
@@ -99,6 +104,7 @@ export class EngineEvents {
       after: side("after", this.newClusters ?? this.oldClusters),
       steps,
       drift: this.drift,
+      skipped: this.skipped,
       warnings: uniqueBy(this.warnings, String),
       errors: uniqueBy(this.errors, String),
     };
@@ -107,6 +113,7 @@ export class EngineEvents {
   private begin(metadata: StepEventMetadata): void {
     const op = OPS.find((each) => each === metadata.op);
     if (metadata.type === STACK) this.oldClusters ??= clustersOf(metadata.old);
+    else if (metadata.type === FENCE_TYPE) this.skipped.push(metadata.new?.inputs as unknown as Skipped);
     else if (metadata.op === "refresh") this.refreshing.add(metadata.urn);
     else if (op) this.steps.set(metadata.urn, stepOf(op, metadata));
   }

@@ -2,13 +2,16 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { type Comparison, failedComparison } from "./comparison";
+import { compareText, uniqueBy } from "../../../components/common";
+import { excludePattern } from "../../../fleet/fence";
+import { type Comparison, failedComparison, type Skipped } from "./comparison";
 import { EngineEvents } from "./engine-events";
 
-function previewArgs(stack: string, refresh: boolean): string[] {
+function previewArgs(stack: string, refresh: boolean, skipped: readonly Skipped[]): string[] {
   // Without the program, a refresh would use the credentials of the last run, which may have expired.
   const refreshing = refresh ? ["--refresh=true", "--run-program"] : ["--refresh=false"];
-  return ["preview", `--stack=${stack}`, "--json", "--non-interactive", "--color=never", ...refreshing];
+  const excluding = skipped.map(({ id }) => `--exclude=${excludePattern(id)}`);
+  return ["preview", `--stack=${stack}`, "--json", "--non-interactive", "--color=never", ...refreshing, ...excluding];
 }
 
 function previewEnv(refresh: boolean): NodeJS.ProcessEnv {
@@ -22,9 +25,8 @@ function previewEnv(refresh: boolean): NodeJS.ProcessEnv {
   };
 }
 
-/** Compares the program with what is deployed, by the `pulumi` on PATH. A failure is a comparison with errors. */
-export async function compareLive(stack: string, refresh: boolean): Promise<Comparison> {
-  const pulumi = spawn("pulumi", previewArgs(stack, refresh), {
+async function preview(stack: string, refresh: boolean, skipped: readonly Skipped[]): Promise<Comparison> {
+  const pulumi = spawn("pulumi", previewArgs(stack, refresh, skipped), {
     env: previewEnv(refresh),
     stdio: ["ignore", "pipe", "pipe"],
   });
@@ -45,4 +47,19 @@ export async function compareLive(stack: string, refresh: boolean): Promise<Comp
   const comparison = events.comparison();
   if (code === 0 || comparison.errors.length > 0) return comparison;
   return { ...comparison, errors: [stderr.trim() || `pulumi preview ended with ${signal ?? `exit code ${code}`}.`] };
+}
+
+/**
+ * Compares the program with what is deployed, by the `pulumi` on PATH. A failure is a comparison with errors.
+ * A cluster that the preflight cannot see stops the preview at its start, so the preview is run again without it.
+ */
+export async function compareLive(
+  stack: string,
+  refresh: boolean,
+  known: readonly Skipped[] = [],
+): Promise<Comparison> {
+  const comparison = await preview(stack, refresh, known);
+  const skipped = uniqueBy([...known, ...(comparison.skipped ?? [])], ({ id }) => id);
+  if (skipped.length > known.length) return compareLive(stack, refresh, skipped);
+  return { ...comparison, skipped: skipped.sort((a, b) => compareText(a.cluster, b.cluster)) };
 }

@@ -1,4 +1,5 @@
 import { count } from "../../../components/common";
+import { excludeFlag } from "../../../fleet/fence";
 import type { Action, Change } from "../findings/changes";
 import type { Rotation } from "../findings/rotations";
 import type { Report } from "../report";
@@ -17,6 +18,14 @@ function messages(texts: readonly string[]): string[] {
 
 function performing({ changes }: Report, wanted: Action): Change[] {
   return changes.filter(({ action }) => action === wanted);
+}
+
+function skippedSection({ skipped }: Report): Section {
+  return {
+    title: "Skipped",
+    lead: "**This report says nothing about these clusters.** `pulumi up` stops unless it gets each one's flag.\n",
+    items: skipped.map(({ id, cause }) => `- ${code(cause)} Add ${code(excludeFlag(id))}.`),
+  };
 }
 
 function blockedSection({ changes }: Report): Section {
@@ -125,7 +134,8 @@ function objectsSection(title: string, changes: readonly Change[]): Section {
 
 /** What says that the change cannot go ahead. It stands above the deletions. */
 export function obstacleSections(report: Report): Section[] {
-  return [{ title: "Errors", items: messages(report.errors), spaced: true }, blockedSection(report)];
+  const errors = { title: "Errors", items: messages(report.errors), spaced: true };
+  return [skippedSection(report), errors, blockedSection(report)];
 }
 
 export function detailSections(report: Report): Section[] {

@@ -66,6 +66,18 @@ describe("kubeconfigs", () => {
     assert.equal(problems[0].fix, 'Did you mean "file"?');
     assert.doesNotMatch(JSON.stringify(problems), /hunter2/);
   });
+
+  it("keep the plugin's own extension, and no other", () => {
+    const extensions = ["minikube", "client.authentication.k8s.io/exec"].map((name) => ({ name, extension: { a: 1 } }));
+    const { clusters } = JSON.parse(accessTo("a", [parseKubeconfig(config("a", { extensions }), "a")]).kubeconfig);
+    assert.deepEqual(clusters[0].cluster.extensions, [extensions[1]]);
+  });
+
+  it("say so when another stack's secret could not be decrypted", async () => {
+    const cluster = { name: "a", context: "a", kubeconfig: { stack: "org/infra/prod", output: "kubeconfig" } };
+    const [{ cause, fix }] = (await findAccess([cluster], { stackOutput: async () => ({}) })).problems;
+    assert.match(`${cause} ${fix}`, /could not decrypt\. Give both stacks the same passphrase/);
+  });
 });
 
 describe("a command that mends something", () => {

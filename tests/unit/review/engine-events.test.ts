@@ -53,6 +53,12 @@ describe("a review from the engine's events", () => {
     assert.match(toMarkdown(reportOf({ resourcePreEvent: update })), /- old\n\+ .*known after up/);
   });
 
+  it("does not pass on the provider's advice to drop an unreachable cluster from the state", () => {
+    const message =
+      'failed to read it. If the cluster was deleted, rerun with the PULUMI_K8S_DELETE_UNREACHABLE variable set to "true"\n';
+    assert.deepEqual(reportOf({ diagnosticEvent: { severity: "error", message } }).errors, ["failed to read it."]);
+  });
+
   it("keeps the steps before a failure, and says that they may be incomplete", () => {
     const report = reportOf(
       { resourcePreEvent: stepEvent("delete", "ConfigMap", {}, {}) },

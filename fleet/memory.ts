@@ -1,0 +1,55 @@
+/** What a stack remembers of its clusters: its own outputs from the last `up`. */
+import * as pulumi from "@pulumi/pulumi";
+import { type Problem, sortedEntries, warning } from "../components/common";
+import type { Stack } from "./stack/stack";
+
+export interface RememberedCluster {
+  readonly name: string;
+  /** Release 0.1.0 kept none. */
+  readonly uid?: string;
+  /** False for a retired cluster, and for one with neither a node nor a component. */
+  readonly holdsObjects: boolean;
+}
+
+/** By cluster id. */
+export type Memory = ReadonlyMap<string, RememberedCluster>;
+
+interface ClusterOutputs {
+  readonly id: string;
+  readonly uid?: string;
+  readonly role: string;
+  readonly context: string;
+  readonly nodes: readonly string[];
+}
+
+/** `clusters` is the stack output of that name, which is missing before the first `up`. */
+export function memoryOf(clusters: Readonly<Record<string, ClusterOutputs>> = {}): Memory {
+  return new Map(
+    sortedEntries(clusters).map(([name, { id, uid, role: _, context: __, nodes, ...components }]) => [
+      id,
+      { name, uid, holdsObjects: nodes.length + Object.keys(components).length > 0 },
+    ]),
+  );
+}
+
+export async function readMemory(): Promise<Memory> {
+  const [organization, stack] = [pulumi.getOrganization(), pulumi.getStack()];
+  // Pulumi Cloud would look for a bare name in the default organization. An old self-managed backend takes no other.
+  const name = organization === "organization" ? stack : `${organization}/${pulumi.getProject()}/${stack}`;
+  const { value, secretValue } = await new pulumi.StackReference("last-up", { name }).getOutputDetails("clusters");
+  return memoryOf(secretValue ?? value);
+}
+
+/** Pulumi deletes the objects of an entry that is simply removed, and the program cannot stop it or look first. */
+export function checkRemovals({ clusters }: Stack, memory: Memory): Problem[] {
+  const ids = new Set(clusters.map(({ id }) => id));
+  return [...memory]
+    .filter(([id, { holdsObjects }]) => holdsObjects && !ids.has(id))
+    .map(([, { name }]) =>
+      warning(
+        ["clusters"],
+        `Cluster ${name} has left the stack without being retired, so its objects are deleted with no preflight.`,
+        "Put its entry back with retire: true, or retire: dead if it is gone for good. Remove it after that run.",
+      ),
+    );
+}
