@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { suggest, UserError } from "../components/common";
 import { type Plan, planFile } from "../fleet/plan";
+import { readProject } from "../fleet/stack/project";
 import type { Cluster, Stack } from "../fleet/stack/stack";
 
 export interface StackOptions {
@@ -17,7 +20,11 @@ export function withStackOptions(command: Command): Command {
 }
 
 export function stackFileOf({ stack, file }: StackOptions): string {
-  return file ?? `Pulumi.${stack.split("/").at(-1)}.yaml`;
+  if (file !== undefined) return file;
+  const name = stack.slice(stack.lastIndexOf("/") + 1);
+  const [project, here] = [readProject(), `Pulumi.${name}.yaml`];
+  // A folder below the project may keep stack files of its own.
+  return project.folder !== resolve() && existsSync(here) ? here : relative(".", project.stackFile(name));
 }
 
 /** Checks the stack that the options name, and prints its warnings. */

@@ -1,7 +1,8 @@
-import { error, followsFrom, groupBy, type Path, type Problem } from "../components/common";
+import { error, followsFrom, groupBy, type Path, type Problem, warning } from "../components/common";
 import { checkSecretName } from "./stack/references";
 import { ALL_COMPONENT_KEYS } from "./stack/settle";
 import { type Cluster, clusterPath, type Stack } from "./stack/stack";
+import { INDENT_CLUSTER, looksLikeCluster } from "./stack/strays";
 import { FEATURES } from "./wiring/features";
 import { checkNodeMetadata } from "./wiring/nodes";
 
@@ -64,6 +65,15 @@ function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
     );
 }
 
+/** nova.conf takes any section, so the schema cannot notice a cluster that is indented this far. */
+function checkSections(cluster: Cluster): Problem[] {
+  const conf = cluster.novaScheduler?.conf;
+  const cause = "This looks like a cluster, but here it is a section of nova.conf.";
+  return Object.entries(typeof conf === "object" ? conf : {})
+    .filter(([, section]) => looksLikeCluster(section))
+    .map(([name]) => warning(clusterPath(cluster, "novaScheduler", "conf", name), cause, INDENT_CLUSTER));
+}
+
 /** Every problem that shows in the settings alone. */
 export function checkStack(stack: Stack): Problem[] {
   return [
@@ -71,6 +81,7 @@ export function checkStack(stack: Stack): Problem[] {
     ...stack.clusters.flatMap((cluster) => [
       ...checkKubeconfig(stack, cluster),
       ...checkRotations(stack, cluster),
+      ...checkSections(cluster),
       ...checkNodeMetadata(stack, cluster),
     ]),
     ...FEATURES.flatMap((feature) => feature.check(stack)),

@@ -1,12 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type Plan, plan } from "./plan";
+import { readProject } from "./stack/project";
 import { sourcesFromEngine } from "./stack/sources";
 
 /** Reads and checks the running stack's config. Throws with every problem, and registers nothing. */
 export function readStack(): Promise<Plan> {
   const stack = pulumi.getStack();
   const config = pulumi.runtime.allConfig();
-  const file = process.env.PULUMI_OPTION_CONFIG_FILE ?? `Pulumi.${stack}.yaml`;
+  const project = { ...readProject(pulumi.getRootDirectory()), name: pulumi.getProject() };
+  const file = process.env.PULUMI_OPTION_CONFIG_FILE || project.stackFile(stack);
   const secretKeys: string[] = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]");
-  return plan(sourcesFromEngine(stack, file, config, secretKeys, pulumi.getProject()));
+  return plan(sourcesFromEngine(stack, file, config, secretKeys, project));
 }

@@ -1,10 +1,12 @@
 import { formatProblem, isError, type Path, type Problem, ProblemsError, type Requirement } from "../components/common";
 import { checkStack } from "./check";
+import { checkDuplicates } from "./recording/check-duplicates";
 import { checkPods } from "./recording/check-pods";
 import { impliedRequirements } from "./recording/implied";
 import { recordStack } from "./recording/record-stack";
 import { objectsByCluster, type RecordedObject, type Recording } from "./recording/recording";
 import { emptyRetired } from "./retire";
+import { withoutIncluded } from "./stack/included";
 import { locator } from "./stack/locate";
 import { type Sources, sourcesFromFile } from "./stack/sources";
 import { type Cluster, parseStack, type Stack } from "./stack/stack";
@@ -23,7 +25,10 @@ export class Plan {
     earlier: readonly Problem[],
   ) {
     this.objects = objectsByCluster(recording);
-    this.warnings = [...earlier, ...stack.clusters.flatMap((cluster) => checkPods(cluster, this.objectsOf(cluster)))];
+    const found = stack.clusters.flatMap((cluster) =>
+      [checkPods, checkDuplicates].flatMap((check) => check(cluster, this.objectsOf(cluster))),
+    );
+    this.warnings = [...earlier, ...found];
     this.refuseErrors(this.warnings);
   }
 
@@ -44,7 +49,9 @@ export class Plan {
   /** Each problem as text, with its file and line. */
   format(problems: readonly Problem[]): string[] {
     const placeOf = placesIn(this.sources);
-    return problems.map((problem) => formatProblem(problem, placeOf(problem.path)));
+    return problems.map((problem) =>
+      formatProblem(withoutIncluded(problem, this.sources.included), placeOf(problem.path)),
+    );
   }
 
   refuseErrors(problems: readonly Problem[]): void {
@@ -58,7 +65,8 @@ function placesIn(sources: Sources): (path: Path) => string | undefined {
 }
 
 function refusalOf(sources: Sources, problems: readonly Problem[]): ProblemsError {
-  return new ProblemsError(problems, `Stack ${sources.stackName}`, placesIn(sources));
+  const told = problems.map((problem) => withoutIncluded(problem, sources.included));
+  return new ProblemsError(told, `Stack ${sources.stackName}`, placesIn(sources));
 }
 
 /** Merges, parses and checks. Throws one `ProblemsError` with every problem, if any is an error. */

@@ -8,6 +8,8 @@ type Issue = z.core.$ZodIssue;
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 const ANY = "*";
+/** Anything longer is no slip in a word, and may be a credential in the wrong place. */
+const QUOTABLE = /^.{0,64}$/;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   object: "a map",
   record: "a map",
@@ -129,7 +131,7 @@ export function problemsOfIssue(schema: z.ZodType, data: unknown, issue: Issue, 
       const cause =
         value === undefined
           ? "This is required, and missing."
-          : `${typeof value === "string" ? JSON.stringify(value) : "This"} is not one of the choices.`;
+          : `${typeof value === "string" && QUOTABLE.test(value) ? JSON.stringify(value) : "This"} is not one of the choices.`;
       return [error(path, cause, suggest(typeof value === "string" ? value : "", choices))];
     }
     case "too_small":

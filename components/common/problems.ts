@@ -9,6 +9,8 @@ export interface Problem {
   readonly path: Path;
   readonly cause: string;
   readonly fix: string;
+  /** `file:line:column`, where the path alone would not lead to it. */
+  readonly place?: string;
 }
 
 export function error(path: Path, cause: string, fix: string): Problem {
@@ -42,7 +44,9 @@ export function formatPath(path: Path): string {
 
 /** `place` is `file:line:column`, where that is known. */
 export function formatProblem(problem: Problem, place?: string): string {
-  const heading = [isError(problem) ? "" : "warning:", place, formatPath(problem.path)].filter(Boolean).join(" ");
+  const heading = [isError(problem) ? "" : "warning:", problem.place ?? place, formatPath(problem.path)]
+    .filter(Boolean)
+    .join(" ");
   return [heading, ...`${problem.cause}\n${problem.fix}`.split("\n").map((line) => `  ${line}`)].join("\n");
 }
 

@@ -1,5 +1,8 @@
-import { isPlainObject, nearest, type Path, type PlainObject } from "../../components/common";
-import { BLANK, Fault } from "./marks";
+import { isPlainObject, nearest, type Path, type PlainObject, type Problem, warning } from "../../components/common";
+import { checkConflicts } from "./conflicts";
+import { checkDirectives } from "./directives";
+import { BLANK, Fault, NO_VALUE } from "./marks";
+import { checkTopLevel, findClusters } from "./strays";
 import { fatal, readText } from "./text";
 import { parseTree, type Tree } from "./tree";
 
@@ -12,13 +15,15 @@ export interface StackFile {
   /** Everything under `config:`, by full key. Values may be marks. */
   readonly config: PlainObject;
   readonly usesEnvironment: boolean;
+  /** What shows in the text, and not in `config`. */
+  readonly problems: readonly Problem[];
   /** `file:line:column` of the value at a path that starts with a `flotilla:` key, without that prefix. */
   placeOf(path: Path): string | undefined;
 }
 
 /** Pulumi gives a key without a namespace to the project, and still reads the old form `namespace:config:key`. */
-function fullKey(key: string): string {
-  return key.includes(":") ? key.replace(":config:", ":") : `${NAMESPACE}:${key}`;
+function fullKey(key: string, project = NAMESPACE): string {
+  return key.includes(":") ? key.replace(":config:", ":") : `${project}:${key}`;
 }
 
 function isMapOrEmpty(tree: Tree | undefined): boolean {
@@ -36,11 +41,15 @@ function strayKeys(root: Tree): [Tree, Fault][] {
   });
 }
 
-/** `namedBy` is the place that names the file, unless the command line does. */
-export function readStackFile(file: string, namedBy?: string): StackFile {
+/** Pulumi reads a stack's own file, for its `project`. An extended file has the place that it is `namedBy`. */
+export function readStackFile(
+  file: string,
+  { project, namedBy }: { project?: string; namedBy?: string } = {},
+): StackFile {
   const text = readText(file, namedBy ? undefined : "Name a stack with --stack NAME, or a file with --file PATH.");
   if (text instanceof Fault) throw fatal([namedBy, text]);
-  const { root, placeAt } = parseTree(file, text);
+  const parsed = parseTree(file, text);
+  const { root, directives, placeAt } = parsed;
   const config = root.children?.get("config");
   if (!isMapOrEmpty(root) || !isMapOrEmpty(config)) {
     const fault = new Fault("This is not a stack file.", `Put its ${NAMESPACE}: keys in a map under config:.`);
@@ -51,9 +60,25 @@ export function readStackFile(file: string, namedBy?: string): StackFile {
     const fix = `An extended file has the form of a stack file: put its ${NAMESPACE}: keys under config:.`;
     faults.push([root, new Fault("This file has no config:, so it adds nothing.", fix)]);
   }
+  const problems = [
+    ...checkConflicts(file, text),
+    ...checkDirectives(directives, namedBy ? 0 : root.offset, placeAt),
+    ...checkTopLevel(parsed),
+  ];
+  const warn = ({ offset }: Tree, key: string, { cause, fix }: Fault): void => {
+    problems.push({ ...warning([key], cause, fix), place: placeAt(offset) });
+  };
+  if (config?.value === BLANK) warn(config, "config", NO_VALUE);
   const entries = new Map<string, Tree>();
   for (const [written, tree] of config?.children ?? []) {
-    const key = fullKey(written);
+    const key = fullKey(written, project);
+    const isOurs = key.startsWith(`${NAMESPACE}:`);
+    if (!isOurs && !written.includes(":")) {
+      const cause = `Pulumi gives a key without a prefix to the project "${project}", so Flotilla does not read it.`;
+      warn(tree, written, new Fault(cause, `Write ${NAMESPACE}:${written} if it is for Flotilla, or ${key} if not.`));
+    } else if (!isOurs || (namedBy && key === `${NAMESPACE}:secrets`)) {
+      problems.push(...findClusters(parsed, tree, [key]));
+    }
     const first = entries.get(key);
     if (first) faults.push([tree, new Fault(`${key} is also set at ${placeAt(first.offset)}.`, "Join the two.")]);
     if (key.split(":").length > 2)
@@ -63,7 +88,8 @@ export function readStackFile(file: string, namedBy?: string): StackFile {
   if (faults.length > 0) throw fatal(...faults.map(([{ offset }, fault]) => [placeAt(offset), fault] as const));
   return {
     config: Object.fromEntries(Array.from(entries, ([key, { value }]) => [key, value])),
-    usesEnvironment: root.children?.has("environment") ?? false,
+    usesEnvironment: (root.children?.get("environment")?.children?.size ?? 0) > 0,
+    problems,
     placeOf([first, ...rest]) {
       let found = first === undefined ? config : entries.get(fullKey(String(first)));
       for (const step of rest) found = found?.children?.get(String(step));

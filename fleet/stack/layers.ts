@@ -1,4 +1,3 @@
-import { dirname, resolve } from "node:path";
 import {
   error,
   formatPath,
@@ -8,11 +7,17 @@ import {
   type Path,
   type PlainObject,
   type Problem,
+  warning,
 } from "../../components/common";
+import { checkConflicts } from "./conflicts";
 import { NAMESPACE, readStackFile } from "./file";
-import { BLANK, Fault } from "./marks";
+import type { Included } from "./included";
+import { LIMITS, MOST_VALUES } from "./limits";
+import { BLANK, Fault, NO_VALUE } from "./marks";
+import { beside, type Finder } from "./paths";
 import { DATE, REWRITTEN_DATE } from "./scalars";
 import { MISPLACED_SECRET, onlyKey } from "./secrets";
+import { TOO_DEEP } from "./syntax";
 import { displayPath, fatal, readText } from "./text";
 
 /** One file's `flotilla:` keys without their prefix, less `extends` and `secrets`. Values may be marks. */
@@ -20,6 +25,31 @@ export interface Layer {
   readonly data: PlainObject;
   placeOf(path: Path): string | undefined;
 }
+
+/** A file's config, with the ways to locate its values and the files that they name. */
+interface Source {
+  readonly file: string;
+  readonly config: PlainObject;
+  readonly placeOf: Layer["placeOf"];
+  readonly find: Finder;
+}
+
+export interface Layers {
+  /** From the least specific to the stack's own. */
+  readonly layers: readonly Layer[];
+  readonly problems: readonly Problem[];
+  readonly included?: Included;
+}
+
+const TOO_MANY = new Fault(
+  `Together, the stack's files are past the limit of ${MOST_VALUES}.`,
+  "Split the fleet into several stacks.",
+);
+
+const TOO_LONG = new Fault(
+  `This chain of extends is longer than the limit of ${LIMITS.extends} files.`,
+  "List the files side by side in one flotilla:extends.",
+);
 
 const PROTOTYPE_KEY = new Fault("JavaScript cannot hold a key of this name.", "Rename it.");
 
@@ -51,29 +81,56 @@ function misspeltNamespaces(config: PlainObject): Problem[] {
   });
 }
 
+function nameOf({ placeOf }: Source, path: Path): string {
+  return [placeOf(path), formatPath(path)].filter(Boolean).join(" ");
+}
+
 /** Reads layers depth first, so that each comes after those that it extends. */
 class LayerReader {
   readonly layers: Layer[] = [];
   readonly problems: Problem[] = [];
+  readonly included = new Map<string, string>();
   private readonly done = new Set<string>();
-  private readonly included = new Map<string, string | Fault>();
+  private readonly texts = new Map<string, string | Fault>();
+  private values = 0;
 
-  read(file: string, config: PlainObject, placeOf: Layer["placeOf"], chain: readonly string[]): void {
+  read(source: Source, chain: readonly string[]): void {
+    const own = ownKeys(source.config);
+    this.inspect(source, own, []);
     // Only the stack's own secrets can be decrypted, so none is inherited.
-    const { extends: written, secrets: _, ...data } = ownKeys(config);
+    const { extends: written, secrets: _, ...data } = own;
     const bases = written === BLANK ? [] : (written ?? []);
-    const name = (path: Path): string => [placeOf(path), formatPath(path)].filter(Boolean).join(" ");
     if (!Array.isArray(bases) || !bases.every((base) => typeof base === "string")) {
-      throw fatal([name(["extends"]), new Fault("This must be a list of files.", "Write it as [base.yaml].")]);
+      const fault = new Fault("This must be a list of files.", "Write it as [base.yaml].");
+      throw fatal([nameOf(source, ["extends"]), fault]);
     }
     for (const [index, base] of bases.entries()) {
-      this.extend(resolve(dirname(file), base), name(["extends", index]), [...chain, file]);
+      const at = ["extends", index];
+      this.extend(this.find(source, base, at), nameOf(source, at), [...chain, source.file]);
     }
-    this.problems.push(...misspeltNamespaces(config));
-    this.layers.push({ data: this.expandMap(data, dirname(file)), placeOf });
+    this.problems.push(...misspeltNamespaces(source.config));
+    this.layers.push({ data: this.expandMap(source, data, []), placeOf: source.placeOf });
   }
 
-  private extend(file: string, namedBy: string, chain: readonly string[]): void {
+  /** Keeps to the limits across files, and warns of each blank: even one that is overridden hides what lies beneath it. */
+  private inspect(source: Source, value: unknown, path: Path): void {
+    if (++this.values > LIMITS.values) throw fatal([displayPath(source.file), TOO_MANY]);
+    if (path.length > LIMITS.depth) throw fatal([nameOf(source, path.slice(0, 1)), TOO_DEEP]);
+    if (value === BLANK) {
+      this.problems.push({ ...warning(path, NO_VALUE.cause, NO_VALUE.fix), place: source.placeOf(path) });
+    }
+    const parts = Array.isArray(value) ? value.entries() : isPlainObject(value) ? Object.entries(value) : [];
+    for (const [step, part] of parts) this.inspect(source, part, [...path, step]);
+  }
+
+  private find({ find, placeOf }: Source, written: string, at: Path): string | Fault {
+    const { file, problems = [] } = find(written, at);
+    this.problems.push(...problems.map((problem) => ({ ...problem, place: placeOf(at) })));
+    return file;
+  }
+
+  private extend(file: string | Fault, namedBy: string, chain: readonly string[]): void {
+    if (file instanceof Fault) throw fatal([namedBy, file]);
     if (chain.includes(file)) {
       const loop = [...chain.slice(chain.indexOf(file)), file].map(displayPath).join(" -> ");
       throw fatal([
@@ -83,36 +140,44 @@ class LayerReader {
     }
     // A base that two files share counts once, or its second copy would undo the first file's changes.
     if (this.done.has(file)) return;
-    const { config, placeOf } = readStackFile(file, namedBy);
-    this.read(file, config, placeOf, chain);
+    if (chain.length > LIMITS.extends) throw fatal([namedBy, TOO_LONG]);
+    const { config, placeOf, problems } = readStackFile(file, { namedBy });
+    for (const problem of problems) this.problems.push(problem);
+    this.read({ file, config, placeOf, find: beside(file) }, chain);
     this.done.add(file);
   }
 
-  private expandMap(map: PlainObject, folder: string): PlainObject {
-    return mapValues(map, (item, key) => (key === "__proto__" ? PROTOTYPE_KEY : this.expand(item, folder)));
+  private expandMap(source: Source, map: PlainObject, path: Path): PlainObject {
+    return mapValues(map, (item, key) =>
+      key === "__proto__" ? PROTOTYPE_KEY : this.expand(source, item, [...path, key]),
+    );
   }
 
   /** Puts each file's text in place of its `fromFile`, and marks what no setting may hold. */
-  private expand(value: unknown, folder: string): unknown {
+  private expand(source: Source, value: unknown, path: Path): unknown {
     if (typeof value === "string") return REWRITTEN_DATE.test(value) ? DATE : value;
-    if (Array.isArray(value)) return value.map((item) => this.expand(item, folder));
+    if (Array.isArray(value)) return value.map((item, index) => this.expand(source, item, [...path, index]));
     if (!isPlainObject(value)) return value;
     if (onlyKey(value, "secure") !== undefined) return MISPLACED_SECRET;
     const named = onlyKey(value, "fromFile");
-    if (named === undefined) return this.expandMap(value, folder);
-    const file = resolve(folder, named);
-    if (!this.included.has(file)) this.included.set(file, readText(file));
-    return this.included.get(file);
+    if (named === undefined) return this.expandMap(source, value, path);
+    const file = this.find(source, named, path);
+    return file instanceof Fault ? file : (this.texts.get(file) ?? this.include(file));
+  }
+
+  private include(file: string): string | Fault {
+    const text = readText(file);
+    this.texts.set(file, text);
+    if (text instanceof Fault) return text;
+    if (text !== "") this.included.set(text, displayPath(file));
+    this.problems.push(...checkConflicts(file, text));
+    return text;
   }
 }
 
-/** The layers of `file`, whose config is given, from the least specific to its own. */
-export function readLayers(
-  file: string,
-  config: PlainObject,
-  placeOf: Layer["placeOf"],
-): { layers: Layer[]; problems: Problem[] } {
+export function readLayers(source: Source): Layers {
   const reader = new LayerReader();
-  reader.read(resolve(file), config, placeOf, []);
-  return { layers: reader.layers, problems: reader.problems };
+  reader.read(source, []);
+  const { layers, problems, included } = reader;
+  return { layers, problems, included };
 }

@@ -1,4 +1,6 @@
+import { CST, Lexer } from "yaml";
 import { isPlainObject, mapValues, type PlainObject } from "../../components/common";
+import { BLANK } from "./marks";
 
 const KIB = 1024;
 
@@ -10,7 +12,27 @@ export const LIMITS = {
   depth: 100,
   /** Keys and values, once aliases or profiles are expanded. */
   values: 2_000_000,
+  /** Files in one chain of `extends`, besides the stack's own. */
+  extends: 100,
 } as const;
+
+export const MOST_VALUES = `${LIMITS.values.toLocaleString("en")} values`;
+
+/** Counts by YAML's punctuation, which needs no memory. Parsing so many values can take more than Node has. */
+export function hasTooManyValues(text: string): boolean {
+  if (text.length <= LIMITS.values) return false;
+  let [values, previous, inPair] = [0, "", false];
+  for (const lexeme of new Lexer().lex(text)) {
+    const sign = previous === CST.SCALAR ? "" : lexeme;
+    if (sign === ":") values += 2;
+    // A pair has been counted at its colon.
+    if (sign === "-" || sign === "?" || (sign === "," && !inPair)) values += 1;
+    if (sign === ":" || sign === ",") inPair = sign === ":";
+    if (values > LIMITS.values) return true;
+    previous = lexeme;
+  }
+  return false;
+}
 
 /** Pulumi hands all config over in one environment variable, which Linux limits to this many bytes. */
 export const ENGINE_BYTES = 128 * KIB;
@@ -25,6 +47,7 @@ function goJson(value: unknown): string {
 
 /** Ciphertext is base64, so its secret is about three quarters as long. */
 function asDecrypted(value: unknown): unknown {
+  if (value === BLANK) return null;
   if (Array.isArray(value)) return value.map(asDecrypted);
   if (!isPlainObject(value)) return value;
   return typeof value.secure === "string" ? value.secure.slice(value.secure.length / 4) : mapValues(value, asDecrypted);

@@ -23,5 +23,10 @@ export class Respelt {
 /** A key with nothing after its colon. YAML reads that as `null`, which is seldom what was meant. */
 export const BLANK = Symbol("blank");
 
+export const NO_VALUE = new Fault(
+  "This has no value, so it sets nothing. A # after a space starts a comment.",
+  'Give it a value, such as "" for empty text. Or write null, or delete the line.',
+);
+
 /** A `null` that has removed an inherited value. */
 export const REMOVED = Symbol("removed");

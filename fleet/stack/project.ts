@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
-import { parseDocument } from "yaml";
-import { valueAt } from "../../components/common";
+import { type Document, isAlias, parseDocument } from "yaml";
+import { conflictError } from "./conflicts";
 import { Fault } from "./marks";
 import { displayPath, fatal, readText } from "./text";
 
@@ -22,13 +22,16 @@ function findProjectFile(folder: string): string | undefined {
   return found ?? (dirname(folder) === folder ? undefined : findProjectFile(dirname(folder)));
 }
 
-function readSettings(file: string): unknown {
+function readSettings(file: string): Document {
   const text = readText(file, "Pulumi needs it too.");
   if (text instanceof Fault) throw fatal([undefined, text]);
   // Not `parseTree`, whose rules for settings would refuse project files that Pulumi takes.
-  const document = parseDocument(text, { schema: "failsafe", merge: true, uniqueKeys: false });
+  const document = parseDocument(text, { schema: "failsafe", uniqueKeys: false });
   const [broken] = document.errors;
-  if (!broken) return document.toJS();
+  const conflict = broken && conflictError(file, text);
+  if (conflict) throw conflict;
+  // Pulumi's own parser overlooks some faults, so one counts only if it hides the name.
+  if (!broken || document.has("name")) return document;
   const fault = new Fault("This is not valid YAML.", "Mend it: it names the project, and the folder of its stacks.");
   throw fatal([`${displayPath(file)}:${broken.linePos?.[0].line}`, fault]);
 }
@@ -36,9 +39,10 @@ function readSettings(file: string): unknown {
 /** The nearest Pulumi project at or above `start`, else that of the working folder. */
 export function readProject(start = "."): Project {
   const file = findProjectFile(resolve(start)) ?? findProjectFile(resolve());
-  const settings = file && readSettings(file);
+  const settings = file ? readSettings(file) : undefined;
   const text = (key: string): string | undefined => {
-    const value = valueAt(settings, [key]);
+    const node = settings?.get(key);
+    const value = settings && isAlias(node) ? node.resolve(settings)?.toJSON() : node;
     return typeof value === "string" && !/^(|~|null)$/.test(value) ? value : undefined;
   };
   const folder = file ? dirname(file) : resolve();

@@ -1,4 +1,4 @@
-import { error, nearest, type Path, type Problem } from "../../components/common";
+import { error, nearest, type Path, type Problem, warning } from "../../components/common";
 import type { Stack } from "./stack";
 
 /** For a key that names an entry of `flotilla:secrets`. It is not quoted: somebody may have typed the secret itself. */
@@ -8,5 +8,10 @@ export function checkSecretName(stack: Stack, path: Path, name: string): Problem
   const fix = guess
     ? `Did you mean "${guess}"?`
     : "Add it with: pulumi config set --secret --path flotilla:secrets.NAME";
+  // What is no name may be the secret itself, which must not get as far as a recording.
+  if (stack.unseenSecrets && /^[\w./-]+$/.test(name)) {
+    const cause = "This names no entry of this file's flotilla:secrets, so Pulumi ESC must supply it.";
+    return [warning(path, cause, `pulumi preview tells whether it does. ${guess ? fix : ""}`.trim())];
+  }
   return [error(path, "This names no entry of this stack's flotilla:secrets.", fix)];
 }

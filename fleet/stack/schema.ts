@@ -21,17 +21,40 @@ import * as novaScheduler from "../wiring/nova-scheduler/schema";
 
 export const REQUEST_TIMEOUT_SECONDS = 15;
 
-const text = z.string().min(1);
+/** Several lines, JSON or a long run of base64: a file's contents, which later messages would quote as a name. */
+const CONTENTS = /\n|^\s*\{.*:|(^|\/)[^/]{256}/;
+
+function nameOf(what: string, example: string): z.ZodString {
+  const cause = `This must be ${what}, but it has a line break or looks like a file's contents.`;
+  return z
+    .string()
+    .min(1)
+    .refine((name) => !CONTENTS.test(name), refusal(cause, `Write it as ${example}, without fromFile.`));
+}
+
+const NOT_A_SOURCE = refusal(
+  "This must say where the kubeconfig is, but it is text.",
+  "Write it as { path: FILE } or { secret: NAME }, without fromFile.",
+);
 
 const kubeconfigSource = z
-  .strictObject({
-    path: text
-      .optional()
-      .describe("A file. A relative path starts at the project's folder, and `~/` at the home folder."),
-    secret: text.optional().describe("The entry of `flotilla:secrets` that holds the kubeconfig."),
-    stack: text.optional().describe("Another Pulumi stack, as `organization/project/stack`."),
-    output: text.optional().describe("That stack's output that holds the kubeconfig."),
-  })
+  .strictObject(
+    {
+      path: nameOf("a path", "path: FILE")
+        .optional()
+        .describe("A file. A relative path starts at the project's folder, and `~/` at the home folder."),
+      secret: nameOf("a secret's name", "secret: NAME")
+        .optional()
+        .describe("The entry of `flotilla:secrets` that holds the kubeconfig."),
+      stack: nameOf("a stack's name", "stack: ORG/PROJECT/STACK")
+        .optional()
+        .describe("Another Pulumi stack, as `organization/project/stack`."),
+      output: nameOf("an output's name", "output: NAME")
+        .optional()
+        .describe("That stack's output that holds the kubeconfig."),
+    },
+    { error: ({ input }) => (typeof input === "string" ? NOT_A_SOURCE : undefined) },
+  )
   .refine(
     (source) => ["path", "secret", "output,stack"].includes(Object.keys(source).sort().join()),
     refusal(
@@ -81,10 +104,10 @@ export const clusterSchema = z.strictObject({
     .describe("Goes into logical names; by default the cluster's name. To rename a cluster, set this to its old name."),
   role: z.enum(["hub", "spoke"]).default("spoke").describe("A fleet has at most one hub."),
   profiles: z
-    .array(text)
+    .array(z.string().min(1))
     .default([])
     .describe("Entries of `flotilla:profiles`, merged in order beneath the cluster's own keys."),
-  context: text.describe("The kubeconfig context that leads to the cluster."),
+  context: nameOf("a context's name", "context: NAME").describe("The kubeconfig context that leads to the cluster."),
   kubeconfig: kubeconfigSource
     .optional()
     .describe("Where that context is. By default `$KUBECONFIG`, else `~/.kube/config`."),

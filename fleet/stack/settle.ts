@@ -9,7 +9,7 @@ import {
   warning,
 } from "../../components/common";
 import { leafIssues, problemsOfIssue } from "../../components/common/issues";
-import { LIMITS } from "./limits";
+import { LIMITS, MOST_VALUES } from "./limits";
 import { BLANK, Fault, REMOVED, Respelt } from "./marks";
 import { isOctal } from "./scalars";
 import { COMPONENT_KEYS, stackSchema } from "./schema";
@@ -57,7 +57,7 @@ function mapLeaves(data: PlainObject, change: (value: unknown, path: Path) => un
   let values = 0;
   const visit = (value: unknown, path: Path): unknown => {
     if (++values > LIMITS.values) {
-      const cause = `With its profiles expanded, the stack is past the limit of ${LIMITS.values.toLocaleString("en")} values.`;
+      const cause = `With its profiles expanded, the stack is past the limit of ${MOST_VALUES}.`;
       throw fatal([formatPath(path.slice(0, 2)), new Fault(cause, "Split the fleet into several stacks.")]);
     }
     if (Array.isArray(value)) return value.map((item, index) => visit(item, [...path, index]));

@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import {
   error,
+  isError,
   isPlainObject,
   mapValues,
   type Path,
@@ -12,32 +13,32 @@ import {
   warning,
 } from "../../components/common";
 import { displayPath, NAMESPACE, readStackFile, type StackFile } from "./file";
-import { decode, type Layer, ownKeys, readLayers } from "./layers";
+import { decode, type Layer, type Layers, ownKeys, readLayers } from "./layers";
 import { ENGINE_BYTES, engineBytes } from "./limits";
 import { BLANK, Respelt } from "./marks";
-import { readProject } from "./project";
+import { besideStack, onlyIfHeld } from "./paths";
+import { type Project, readProject } from "./project";
 import { DATE } from "./scalars";
 import { checkSecrets, holdsCiphertext, secretTags } from "./secrets";
 
 export { decode, type Layer };
 
 /** All that a stack's settings are merged from. */
-export interface Sources {
+export interface Sources extends Layers {
   readonly stackName: string;
   /** The Pulumi project's name. By default "flotilla". */
   readonly project?: string;
-  /** From the least specific to the stack's own. */
-  readonly layers: readonly Layer[];
   /** For each entry of `flotilla:secrets`, a tag that changes with its ciphertext. */
   readonly secrets: Readonly<Record<string, string>>;
-  readonly problems: readonly Problem[];
+  /** True offline, if Pulumi ESC may supply further secrets. */
+  readonly unseenSecrets?: boolean;
 }
 
 const SECRETS = `${NAMESPACE}:secrets`;
 const NEARLY_FULL = 0.9;
 
 export function stackNameOf(file: string): string {
-  return basename(file).replace(/^Pulumi\.(?=.+\.)|\.ya?ml$/gi, "");
+  return basename(file).replace(/^Pulumi\.(?=.+\.)|\.(ya?ml|json)$/gi, "");
 }
 
 function checkSize(path: string, { config }: StackFile): Problem[] {
@@ -58,15 +59,23 @@ function checkEnvironment(path: string, { usesEnvironment }: StackFile): Problem
 
 /** Offline: the file is the truth. */
 export function sourcesFromFile(path: string, stackName = stackNameOf(path)): Sources {
-  const file = readStackFile(resolve(path));
-  const { layers, problems } = readLayers(path, file.config, file.placeOf);
+  const [whole, project] = [resolve(path), readProject(dirname(path))];
+  const file = readStackFile(whole, { project: project.name });
+  const { problems, ...layers } = readLayers({ ...file, file: whole, find: besideStack(whole, stackName, project) });
   const secrets = decode(file.config[SECRETS]);
   return {
+    ...layers,
     stackName,
-    project: readProject(dirname(path)).name,
-    layers,
+    project: project.name,
     secrets: secretTags(secrets),
-    problems: [...problems, ...checkSecrets(secrets), ...checkSize(path, file), ...checkEnvironment(path, file)],
+    unseenSecrets: file.usesEnvironment,
+    problems: [
+      ...file.problems,
+      ...problems,
+      ...checkSecrets(secrets),
+      ...checkSize(path, file),
+      ...checkEnvironment(path, file),
+    ],
   };
 }
 
@@ -87,9 +96,10 @@ export function sourcesFromEngine(
   path: string,
   engineConfig: PlainObject,
   secretKeys: readonly string[],
-  project?: string,
+  project: Project = readProject(dirname(path)),
 ): Sources {
-  const file = existsSync(path) ? readStackFile(resolve(path)) : undefined;
+  const whole = resolve(path);
+  const file = existsSync(whole) ? readStackFile(whole, { project: project.name }) : undefined;
   const config = mapValues(engineConfig, (value, key) => {
     const written = decode(file?.config[key]);
     if (key === SECRETS || !secretKeys.includes(key)) return withMarks(decode(value), written);
@@ -99,7 +109,19 @@ export function sourcesFromEngine(
   const [inFile, inEngine] = [ownKeys(file?.config ?? {}), ownKeys(config)];
   const agrees = (at: Path): boolean =>
     at[0] === "secrets" || isDeepStrictEqual(valueAt(inFile, at), valueAt(inEngine, at));
-  const { layers, problems } = readLayers(path, config, (at) => (agrees(at) ? file?.placeOf(at) : undefined));
-  const secrets = mapValues(secretTags(inEngine.secrets), () => "engine");
-  return { stackName, project, layers, secrets, problems: [...problems, ...checkSecrets(inFile.secrets)] };
+  const { problems, ...layers } = readLayers({
+    file: whole,
+    config,
+    placeOf: (at) => (agrees(at) ? file?.placeOf(at) : undefined),
+    find: onlyIfHeld(whole, agrees, besideStack(whole, stackName, project)),
+  });
+  // An error here says that Pulumi would refuse the file, so the engine has read another.
+  const warnings = file?.problems.filter((problem) => !isError(problem)) ?? [];
+  return {
+    ...layers,
+    stackName,
+    project: project.name,
+    secrets: mapValues(secretTags(inEngine.secrets), () => "engine"),
+    problems: [...warnings, ...problems, ...checkSecrets(inFile.secrets)],
+  };
 }

@@ -9,11 +9,13 @@ import {
   valueAt,
 } from "../../components/common";
 import { historian } from "./locate";
+import { NO_VALUE } from "./marks";
 import { mergeLayers } from "./merge";
 import { DEFAULT_PROJECT } from "./project";
 import { type ClusterSettings, COMPONENT_KEYS, type StackSettings, stackSchema } from "./schema";
 import { settle } from "./settle";
 import type { Sources } from "./sources";
+import { checkUnusedProfiles } from "./unused-profiles";
 
 export interface Cluster extends ClusterSettings {
   readonly name: string;
@@ -32,6 +34,8 @@ export interface Stack extends Omit<StackSettings, "clusters"> {
   readonly hub: Cluster | undefined;
   /** The entries of `flotilla:secrets`. */
   readonly secretNames: readonly string[];
+  /** True offline, if Pulumi ESC may supply further secrets. */
+  readonly unseenSecrets?: boolean;
   /** Parts left out because they did not parse. A check can stay quiet about what it cannot see. */
   readonly dropped: readonly Path[];
 }
@@ -50,12 +54,25 @@ function foldProfiles({ layers }: Sources, problems: readonly Problem[]): Proble
   return uniqueBy(moved, ({ path, cause }) => `${formatPath(path)} ${cause}`);
 }
 
+/** A blank is told once, however many aliases repeat it, and not if another problem has more to say about that key. */
+function foldBlanks(problems: readonly Problem[]): Problem[] {
+  const others = problems.filter(({ cause }) => cause !== NO_VALUE.cause);
+  const told = new Set(others.map(({ path }) => formatPath(path)));
+  const blanks = problems.filter(({ path, cause }) => cause === NO_VALUE.cause && !told.has(formatPath(path)));
+  return [...others, ...uniqueBy(blanks, ({ place, path }) => place ?? formatPath(path))];
+}
+
 /** If there are problems, the stack is fit for further checks only. */
 export function parseStack(sources: Sources): { stack: Stack | undefined; problems: Problem[] } {
   const merged = mergeLayers(sources.layers);
   const settled = settle(merged.data);
   const { value, problems, dropped } = parse(stackSchema, settled.data, settled.dropped);
-  const all = [...sources.problems, ...merged.problems, ...foldProfiles(sources, [...settled.problems, ...problems])];
+  const all = foldBlanks([
+    ...sources.problems,
+    ...merged.problems,
+    ...checkUnusedProfiles(merged.data),
+    ...foldProfiles(sources, [...settled.problems, ...problems]),
+  ]);
   if (!value) return { stack: undefined, problems: all };
   const clusters = sortedEntries(value.clusters).map(([name, cluster]) => ({
     ...cluster,
@@ -73,6 +90,7 @@ export function parseStack(sources: Sources): { stack: Stack | undefined; proble
       clusters,
       hub,
       secretNames: Object.keys(sources.secrets).sort(),
+      unseenSecrets: sources.unseenSecrets,
       dropped,
     },
     problems: all,

@@ -1,4 +1,5 @@
 import { Composer, type CST, type ErrorCode, Lexer, type LineCounter, type ParsedNode, Parser } from "yaml";
+import { REMOVE_DIRECTIVE } from "./directives";
 import { LIMITS } from "./limits";
 import { Fault } from "./marks";
 import { fatal } from "./text";
@@ -46,15 +47,21 @@ function pulumiFault(lexeme: string, previous: string, inFlow: boolean): Wording
 /** Text from a web page or a chat brings faults that the parser's own code would not name. */
 function pasteFault(line: string): Wording | undefined {
   if (line.startsWith("```")) return ["this is a Markdown code fence", "Remove it, and the one at the end."];
+  if (line.startsWith("%")) return ["a directive stands inside the document", REMOVE_DIRECTIVE];
   return line.includes(NO_BREAK_SPACE) ? ["this line holds a no-break space", "Type a plain space there."] : undefined;
 }
 
 /** The one document of a file, with every scalar as text. Throws at the first fault: the rest tend to follow from it. */
-export function parseSyntax(text: string, lines: LineCounter, placeAt: (offset: number) => string): ParsedNode | null {
+export function parseSyntax(
+  text: string,
+  lines: LineCounter,
+  placeAt: (offset: number) => string,
+): { node: ParsedNode | null; directives: CST.Directive[] } {
   const invalid = (offset: number, cause: string, fix: string): Error =>
     fatal([placeAt(offset), new Fault(`This is not valid YAML: ${cause}.`, fix)]);
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  const directives: CST.Directive[] = [];
 
   // Driven by hand, so that a file past the limit is refused before it is read whole.
   function* tokens(): Generator<CST.Token> {
@@ -66,7 +73,10 @@ export function parseSyntax(text: string, lines: LineCounter, placeAt: (offset: 
       if (inFlow && /^[,}\]]$/.test(lexeme) && text[parser.offset - 1] === ":") {
         throw invalid(parser.offset, "Pulumi reads the colon before this as part of the key", "Give the key a value.");
       }
-      yield* parser.next(lexeme);
+      for (const token of parser.next(lexeme)) {
+        if (token.type === "directive") directives.push(token);
+        yield token;
+      }
       // Besides the collections, the stack holds the document and a scalar.
       if (parser.stack.length > LIMITS.depth + 2) throw fatal([placeAt(parser.offset), TOO_DEEP]);
       if (!/^ +$/.test(lexeme)) previous = lexeme;
@@ -79,6 +89,10 @@ export function parseSyntax(text: string, lines: LineCounter, placeAt: (offset: 
   const control = text.search(CONTROL_CHARACTER);
   if (control >= 0) throw invalid(control, "it holds a control character", "Remove it, and save the file as UTF-8.");
   const [broken] = documents.flatMap(({ errors }) => errors);
+  const [directive] = directives;
+  if (broken && directive && (broken.code === "BAD_DIRECTIVE" || !/^---/m.test(text))) {
+    throw invalid(directive.offset, "a directive is malformed, or has no --- line after it", REMOVE_DIRECTIVE);
+  }
   if (broken) {
     const [offset] = broken.pos;
     const line = text.split("\n")[lines.linePos(offset).line - 1] ?? "";
@@ -89,5 +103,5 @@ export function parseSyntax(text: string, lines: LineCounter, placeAt: (offset: 
     const fault = new Fault("A second document starts here, and Pulumi reads only the first.", "Remove the --- line.");
     throw fatal([placeAt(extra.range[0]), fault]);
   }
-  return documents[0]?.contents ?? null;
+  return { node: documents[0]?.contents ?? null, directives };
 }

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { UserError } from "../../components/common";
-import { LIMITS } from "./limits";
+import { hasTooManyValues, LIMITS, MOST_VALUES } from "./limits";
 import { Fault } from "./marks";
 
 export function displayPath(file: string): string {
@@ -21,11 +21,14 @@ export function readText(file: string, whereFix = "A relative path starts at the
   try {
     const stats = statSync(file);
     if (!stats.isFile()) return new Fault(`${name} is not a regular file.`, whereFix);
-    if (stats.size > LIMITS.bytes) {
-      const cause = `${name} is larger than the limit of ${LIMITS.bytes / 2 ** 20} MiB.`;
-      return new Fault(cause, "Check that it is the right file. Split a stack file with flotilla:extends.");
-    }
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, "\n");
+    const tooLarge = (limit: string): Fault =>
+      new Fault(
+        `${name} is larger than the limit of ${limit}.`,
+        "Check that it is the right file. Split a stack file with flotilla:extends, or the fleet into stacks.",
+      );
+    if (stats.size > LIMITS.bytes) return tooLarge(`${LIMITS.bytes / 2 ** 20} MiB`);
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, "\n");
+    return hasTooManyValues(text) ? tooLarge(MOST_VALUES) : text;
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {

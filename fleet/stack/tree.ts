@@ -1,5 +1,19 @@
-import { type Alias, isAlias, isMap, isScalar, LineCounter, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
-import { LIMITS } from "./limits";
+import {
+  type Alias,
+  type CST,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  LineCounter,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+} from "yaml";
+import { conflictError } from "./conflicts";
+import { LIMITS, MOST_VALUES } from "./limits";
 import { BLANK, Fault } from "./marks";
 import { INFINITE, readScalar } from "./scalars";
 import { NO_BREAK_SPACE, parseSyntax, TOO_DEEP } from "./syntax";
@@ -14,6 +28,14 @@ export interface Tree {
   /** By key or index. */
   readonly children?: ReadonlyMap<string, Tree>;
   readonly depth: number;
+}
+
+export interface TreeFile {
+  readonly root: Tree;
+  /** The top-level keys that hold anchors and nothing else. */
+  readonly anchorKeys: readonly string[];
+  readonly directives: readonly CST.Directive[];
+  placeAt(offset: number): string;
 }
 
 interface Size {
@@ -78,7 +100,7 @@ class TreeBuilder {
     this.total.values += values;
     this.total.bytes += bytes;
     if (this.total.values <= LIMITS.values && this.total.bytes <= LIMITS.bytes) return;
-    const limit = `${LIMITS.values.toLocaleString("en")} values or ${LIMITS.bytes / 2 ** 20} MiB`;
+    const limit = `${MOST_VALUES} or ${LIMITS.bytes / 2 ** 20} MiB`;
     const cause = `With its aliases expanded, the file is past the limit of ${limit}.`;
     throw fatal([this.placeAt(offset), new Fault(cause, "Look for aliases of values that hold aliases themselves.")]);
   }
@@ -161,16 +183,28 @@ class TreeBuilder {
   }
 }
 
+function holdsOnlyAnchors(node: unknown): boolean {
+  if (isPair(node)) return holdsOnlyAnchors(node.value);
+  if (isNode(node) && node.anchor) return true;
+  return isCollection(node) && node.items.length > 0 && node.items.every(holdsOnlyAnchors);
+}
+
 /** Reads YAML as Pulumi does, and refuses what Pulumi would refuse or silently change. */
-export function parseTree(file: string, text: string): { root: Tree; placeAt: (offset: number) => string } {
+export function parseTree(file: string, text: string): TreeFile {
   const lines = new LineCounter();
   const name = displayPath(file);
   const placeAt = (offset: number): string => {
     const { line, col } = lines.linePos(offset);
     return `${name}:${line}:${col}`;
   };
-  const builder = new TreeBuilder(placeAt);
-  const root = builder.build(parseSyntax(text, lines, placeAt));
-  if (builder.faults.length > 0) throw fatal(...builder.faults);
-  return { root, placeAt };
+  try {
+    const { node, directives } = parseSyntax(text, lines, placeAt);
+    const builder = new TreeBuilder(placeAt);
+    const root = builder.build(node);
+    if (builder.faults.length > 0) throw fatal(...builder.faults);
+    const anchorKeys = isMap(node) ? node.items.filter(holdsOnlyAnchors).map(({ key }) => String(key)) : [];
+    return { root, anchorKeys, directives, placeAt };
+  } catch (cause) {
+    throw conflictError(file, text) ?? cause;
+  }
 }

@@ -103,6 +103,8 @@ describe("stack files under the real engine", () => {
     "a key twice": [cluster("context: b"), /twice/, /already defined/],
     "a tab": [`${cluster()}\twave: 1\n`, /a tab indents/, /tab character|cannot start any token/],
     "an alias of itself": [cluster("nodes: &n { n: *n }"), /no finished anchor/, /contains itself/],
+    "YAML 1.2": [`%YAML 1.2\n---\n${cluster()}`, /refuses a file with this YAML directive/, /incompatible YAML/],
+    "an unknown directive": [`%FOO\n---\n${cluster()}`, /refuses a file with this YAML directive/, /unknown directive/],
     infinity: [cluster("wave: .inf"), /infinite/, /unsupported value/],
     "a question mark between braces": [cluster("kubeconfig: { path: a?b }"), /without quotes/, /did not find expected/],
   };

@@ -5,6 +5,8 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { promisify } from "node:util";
 import { UserError } from "../../../components/common";
 import type { Recording } from "../../../fleet/recording/recording";
+import { readProject } from "../../../fleet/stack/project";
+import { stackNameOf } from "../../../fleet/stack/sources";
 import { parseRecording } from "./recording-json";
 
 const PROJECT = resolve(__dirname, "..", "..", "..");
@@ -54,11 +56,25 @@ async function provideDependencies(project: string, ref: string): Promise<void> 
   await run(`${ref} has another ${LOCK}, and its packages cannot be installed.`, install, project);
 }
 
+function isOutside(path: string): boolean {
+  return isAbsolute(path) || path.split(sep).includes("..");
+}
+
 /** Flotilla's own folder within the checkout, unless this repository only depends on Flotilla. */
 function projectIn(tree: string, repository: string): string | undefined {
   const path = relative(repository, PROJECT);
-  const outside = isAbsolute(path) || path.split(sep).some((step) => step === ".." || step === "node_modules");
+  const outside = isOutside(path) || path.split(sep).includes("node_modules");
   return outside || !existsSync(join(tree, path, COMMAND)) ? undefined : join(tree, path);
+}
+
+/** The stack's file within the checkout, where `stackConfigDir` may differ, and the folder from which to read it. */
+function stackIn(tree: string, repository: string, file: string): { oldFile: string; oldFolder: string } {
+  const [stack, project] = [stackNameOf(file), readProject(dirname(file))];
+  const samePlace = join(tree, relative(repository, file));
+  const oldProject = readProject(join(tree, relative(repository, project.folder)));
+  if (isOutside(relative(tree, oldProject.folder))) return { oldFile: samePlace, oldFolder: dirname(samePlace) };
+  const oldFile = project.stackFile(stack) === file ? oldProject.stackFile(stack) : samePlace;
+  return { oldFile, oldFolder: oldProject.folder };
 }
 
 export interface RecordingAtRef {
@@ -76,11 +92,16 @@ export async function recordAtRef(file: string, ref: string): Promise<RecordingA
   try {
     const tree = join(scratch, "tree");
     await checkOut(repository, commit, join(scratch, "index"), tree);
-    const oldFolder = join(tree, relative(repository, folder));
-    if (!existsSync(join(oldFolder, basename(file)))) return { ownCode: false };
+    const { oldFile, oldFolder } = stackIn(tree, repository, join(folder, basename(file)));
+    if (!existsSync(oldFile)) return { ownCode: false };
     const project = projectIn(tree, repository);
     if (project) await provideDependencies(project, ref);
-    const record = [process.execPath, join(project ?? PROJECT, COMMAND), "record", `--file=${basename(file)}`];
+    const record = [
+      process.execPath,
+      join(project ?? PROJECT, COMMAND),
+      "record",
+      `--file=${relative(oldFolder, oldFile)}`,
+    ];
     const text = await run(`The stack cannot be recorded as it is at ${ref}.`, record, oldFolder);
     return { recording: parseRecording(text, `The output of ${ref}`), ownCode: project !== undefined };
   } finally {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { UserError } from "../../../components/common";
-import { plan, planFile } from "../../../fleet/plan";
+import { plan } from "../../../fleet/plan";
 import type { Recording } from "../../../fleet/recording/recording";
 import { type Sources, sourcesFromFile, stackNameOf } from "../../../fleet/stack/sources";
 import { type Comparison, emptyRecording, failedComparison } from "./comparison";
@@ -19,11 +19,11 @@ async function readHead(sources: Sources): Promise<Side> {
   return { recording: head.recording, warnings: head.format(head.warnings) };
 }
 
-/** Another stack's file is recorded under this stack's name, or every object's owner annotation would differ. */
-async function readBaseFile(base: string, stack: string): Promise<Side> {
+/** Another stack's file is recorded under this stack's name and project, or every object's owner annotation would differ. */
+async function readBaseFile(base: string, { stackName, project }: Sources): Promise<Side> {
   if (base.endsWith(".json")) return { recording: parseRecording(readFileSync(base, "utf8"), base), warnings: [] };
   try {
-    return { recording: (await planFile(base, stack)).recording, warnings: [] };
+    return { recording: (await plan({ ...sourcesFromFile(base, stackName), project })).recording, warnings: [] };
   } catch (cause) {
     throw cause instanceof UserError
       ? new UserError(`The base, ${base}, cannot be recorded.\n\n${cause.message}`)
@@ -47,7 +47,7 @@ export async function compareOffline(file: string, base: string): Promise<Compar
   try {
     const sources = sourcesFromFile(file);
     const isFile = existsSync(base) && !statSync(base).isDirectory();
-    const old = await (isFile ? readBaseFile(base, stack) : readBaseRef(base, file, stack));
+    const old = await (isFile ? readBaseFile(base, sources) : readBaseRef(base, file, stack));
     // Second, so that this process is still small while another records a ref.
     const head = await readHead(sources);
     const [before, after] = [old.recording, head.recording];

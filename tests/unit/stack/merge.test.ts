@@ -133,7 +133,7 @@ describe("null and false", () => {
   });
 
   it("one that removes nothing is harmless, unless it looks like a declaration or is misspelt", () => {
-    assertProblems(read(withCluster("apiServer: null", "network:")));
+    assertProblems(read(withCluster("apiServer: null", "network: ~")));
     assertProblems(read(withCluster("devicePlugin:")), /^warning: Pulumi.test.yaml:5:7 .*Write \{\}/);
     assertProblems(read(withCluster("nodes:", "  n:")), /^warning: .*nodes.n\n/);
     assertProblems(read(`${withCluster()}    gone: null\n`), /^warning: .*clusters.gone\n/);

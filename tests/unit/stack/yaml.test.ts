@@ -251,7 +251,7 @@ describe("limits", () => {
   });
 
   it("refuses deep nesting, written out or through aliases", () => {
-    const nested = (levels: number) => `${withCluster()}x: ${"[".repeat(levels)}${"]".repeat(levels)}\n`;
+    const nested = (levels: number) => `${withCluster()}x: &x ${"[".repeat(levels)}${"]".repeat(levels)}\n`;
     assertProblems(read(nested(LIMITS.depth - 1)));
     assertProblems(read(nested(LIMITS.depth)), /limit of 100 levels/);
     assertProblems(read(nested(1_000_000)), /limit of 100 levels/);

@@ -1,0 +1,31 @@
+import { isDeepStrictEqual } from "node:util";
+import { error, groupBy, type Problem, valueAt, warning } from "../../components/common";
+import { type Cluster, clusterPath } from "../stack/stack";
+import { describeObject, isPatch, podOf, type RecordedObject, stackKeyOf } from "./recording";
+
+const RENAME = "Give one of them another name or namespace.";
+const LEAVE_NAMESPACE =
+  "Use another namespace for one. Or, once it exists, list it in kueue.existingNamespaces or set devicePlugin.createNamespace: false.";
+
+function identityOf({ inputs }: RecordedObject): string {
+  return `${inputs.apiVersion.replace(/[^/]*$/, "")}${describeObject(inputs)}`;
+}
+
+function duplicate(cluster: Cluster, first: RecordedObject, second: RecordedObject): Problem {
+  const path = clusterPath(cluster, stackKeyOf(second));
+  const twice = `${describeObject(first.inputs)} is declared twice, by ${stackKeyOf(first)} and by ${stackKeyOf(second)}.`;
+  const [one, other] = [first, second].map(({ inputs }) => valueAt(inputs, ["spec", "selector"]));
+  if (podOf(first) && !isDeepStrictEqual(one, other)) {
+    return error(path, `${twice} Kubernetes refuses the second, because a selector cannot change.`, RENAME);
+  }
+  const fix = first.inputs.kind === "Namespace" ? LEAVE_NAMESPACE : RENAME;
+  return warning(path, `${twice} The one that is applied last wipes out the other's labels and fields.`, fix);
+}
+
+/** Objects that two resources would both write. Patches are meant to share theirs. */
+export function checkDuplicates(cluster: Cluster, objects: readonly RecordedObject[]): Problem[] {
+  const whole = objects.filter((object) => !isPatch(object));
+  return [...groupBy(whole, identityOf).values()].flatMap(([first, ...others]) =>
+    others.map((other) => duplicate(cluster, first, other)),
+  );
+}
