@@ -109,6 +109,28 @@ describe("device plugin on real clusters", () => {
     }
   });
 
+  it("is not ready while the only node for the plugin lacks a declared label, and is with a pool at zero", async () => {
+    async function faults() {
+      const { code, stdout } = await live.flotilla(["status", "--stack", "test", "--json"]);
+      const lines = JSON.parse(stdout).clusters.flatMap(({ name, objects }) =>
+        objects.filter(({ ready }) => !ready).map(({ object, reasons }) => `${name}: ${object} ${reasons.join("; ")}`),
+      );
+      return [code, ...lines];
+    }
+    await live.kubectl("pooled", ["delete", "node", "a100-pool"]);
+    await live.kubectl("mixed", ["label", "node", "node-1", "ami-"]);
+    await eventually(async () => (await podsOf("mixed", PLUGIN)).length === 0);
+    await eventually(async () =>
+      assert.deepEqual(await faults(), [
+        1,
+        "mixed: Node node-1 lacks the label ami=al2023",
+        `mixed: DaemonSet ${NAMESPACE}/${PLUGIN} has no pod on node-1, which lacks the label ami=al2023`,
+      ]),
+    );
+    await live.kubectl("mixed", ["label", "node", "node-1", "ami=al2023"]);
+    await eventually(async () => assert.deepEqual(await faults(), [0]));
+  });
+
   it("rolls the pods in place when a node moves to MPS, and starts the daemon once that node is labelled", async () => {
     const kube = live.kube("mixed");
     const [before] = await podsOf("mixed", PLUGIN);
