@@ -21,14 +21,16 @@ export const MOST_VALUES = `${LIMITS.values.toLocaleString("en")} values`;
 /** Counts by YAML's punctuation, which needs no memory. Parsing so many values can take more than Node has. */
 export function hasTooManyValues(text: string): boolean {
   if (text.length <= LIMITS.values) return false;
-  let [values, previous, inPair] = [0, "", false];
+  // Each count is too low for some files: one by the signs between values, and one by how values start.
+  let [values, starts, previous, inPair] = [0, 0, "", false];
   for (const lexeme of new Lexer().lex(text)) {
     const sign = previous === CST.SCALAR ? "" : lexeme;
     if (sign === ":") values += 2;
     // A pair has been counted at its colon.
     if (sign === "-" || sign === "?" || (sign === "," && !inPair)) values += 1;
     if (sign === ":" || sign === ",") inPair = sign === ":";
-    if (values > LIMITS.values) return true;
+    if (sign === CST.SCALAR || /^["'*[{]/.test(sign)) starts += 1;
+    if (Math.max(values, starts) > LIMITS.values) return true;
     previous = lexeme;
   }
   return false;

@@ -222,7 +222,9 @@ describe("limits across a stack's files", () => {
 
   it("counts a file's values before it parses them", () => {
     // A parser would stop at the tab.
-    assertProblems(read(`\tx: [${"1,".repeat(LIMITS.values + 1)}]`), /larger than the limit of 2,000,000 values/);
+    for (const items of ["-\n".repeat(LIMITS.values + 1), `[${"{a},".repeat(LIMITS.values / 2)}]`]) {
+      assertProblems(read(`\tx:\n${items}`), /larger than the limit of 2,000,000 values/);
+    }
   });
 
   it("stops at the file that passes the limit, also through JSON text", () => {
