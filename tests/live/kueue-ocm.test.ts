@@ -2,12 +2,16 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
+import { parse } from "yaml";
 import { ProblemsError } from "../../components/common";
-import { KUEUE_API } from "../../components/kueue/manifests";
+import { KUEUE_API, multiKueueCluster } from "../../components/kueue/manifests";
 import { KubeClient } from "../../fleet/live/client";
 import { checkRequirements } from "../../fleet/live/requirements";
+import { checkDrained } from "../../fleet/wiring/kueue/check-drained";
+import { workloadOf } from "../../sandbox/first-job";
 import { type Live, startLive } from "../support/live";
 import { manifests, planOf } from "../support/offline";
+import { longJob } from "../unit/kueue/long-job";
 import { AT_THE_LIMITS, anyFleet, fleet, sized } from "../unit/kueue/stacks";
 
 const ADDON_API = "addon.open-cluster-management.io/v1alpha1";
@@ -17,12 +21,17 @@ const ocmFleet = (kueue = {}, clusters = {}) => fleet({ mode: "ocm", ...kueue },
 describe("Kueue in ocm mode", () => {
   let live: Live;
 
+  const clientOf = (cluster) => new KubeClient(JSON.stringify(parse(readFileSync(live.kubeconfigOf(cluster), "utf8"))));
+  const statusOf = async (cluster) =>
+    JSON.parse((await live.flotilla(["status", "--stack", "test", "--json"])).stdout).clusters.find(
+      ({ name }) => name === cluster,
+    );
+
   /** What the preflight would say of one cluster's requirements. `on` asks another cluster in its place. */
   async function complaints(config, name, on = name) {
     const plan = await planOf(config);
     const cluster = plan.stack.clusters.find((each) => each.name === name);
-    const client = await KubeClient.open(readFileSync(live.kubeconfigOf(on), "utf8"));
-    const problems = await checkRequirements(client, cluster, plan.requirementsOf(cluster));
+    const problems = await checkRequirements(clientOf(on), cluster, plan.requirementsOf(cluster));
     return problems.map(({ cause, fix }) => `${cause}\n${fix}`).join("\n");
   }
 
@@ -58,6 +67,7 @@ describe("Kueue in ocm mode", () => {
   });
 
   it("has each template's payload accepted by the spoke's Kueue, whose queues then become Active", async () => {
+    assert.equal((await statusOf("east")).state, "not-ready");
     const templates = await live.kube("hub").list(ADDON_API, "AddOnTemplate");
     const payload = templates.flatMap(({ spec }) => spec.agentSpec.workload.manifests);
     for (const object of payload) await live.kube("east").apply(object);
@@ -69,6 +79,45 @@ describe("Kueue in ocm mode", () => {
       );
     });
     assert.equal(await complaints(ocmFleet(), "east"), "");
+    assert.equal((await statusOf("east")).state, "ready");
+  });
+
+  it("finds at both ends the job that a spoke would take out of a queue", async () => {
+    const hub = live.kube("hub");
+    // What the add-on's controller would make.
+    const stringData = { kubeconfig: readFileSync(live.kubeconfigOf("east"), "utf8") };
+    await hub.create({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { name: "east", namespace: "kueue-system" },
+      stringData,
+    });
+    await hub.create(multiKueueCluster("east", "east"));
+    for (const name of ["queue-batch", "queue-training"])
+      await hub.create({
+        apiVersion: KUEUE_API,
+        kind: "MultiKueueConfig",
+        metadata: { name },
+        spec: { clusters: ["east"] },
+      });
+    const job = await hub.create(longJob("long", "batch"));
+    await live.eventually(async () => (await workloadOf(hub, job)).status.clusterName === "east");
+
+    async function refusingEnds(clusters) {
+      const { stack } = await planOf(fleet({ mode: "ocm" }, clusters));
+      const ends = stack.clusters
+        .filter(({ name }) => name !== "west")
+        .map(async (cluster) => {
+          const problems = await checkDrained(stack, cluster, clientOf(cluster.name));
+          return problems.map(() => cluster.name);
+        });
+      return (await Promise.all(ends)).flat();
+    }
+    assert.deepEqual(await refusingEnds({ east: { retire: true } }), ["east", "hub"]);
+    assert.deepEqual(await refusingEnds({ east: { kueue: { managedCluster: "other" } } }), ["hub"]);
+    assert.deepEqual(await refusingEnds({ east: { kueue: { quotas: { training: null } } } }), []);
+    await live.kubectl("hub", ["delete", "job", "long", "--namespace", "team-a"]);
+    await live.eventually(async () => assert.deepEqual(await refusingEnds({ east: { retire: true } }), []));
   });
 
   it("refuses to leave the mode in one step", async () => {
