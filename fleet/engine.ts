@@ -1,10 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type Plan, plan } from "./plan";
+import { NAMESPACE } from "./stack/file";
 import { readProject } from "./stack/project";
-import { sourcesFromEngine } from "./stack/sources";
+import { decode, sourcesFromEngine } from "./stack/sources";
+import { reportUnexpectedErrors } from "./unexpected";
 
 /** Reads and checks the running stack's config. Throws with every problem, and registers nothing. */
 export function readStack(): Promise<Plan> {
+  reportUnexpectedErrors(Object.values(decode(pulumi.runtime.getConfig(`${NAMESPACE}:secrets`)) ?? {}).map(String));
   const stack = pulumi.getStack();
   const config = pulumi.runtime.allConfig();
   const project = { ...readProject(pulumi.getRootDirectory()), name: pulumi.getProject() };

@@ -1,14 +1,10 @@
-/**
- * Keeps a run away from the clusters that the preflight could not see.
- *
- * A program cannot read `--exclude`. But Pulumi calls a resource's hooks only if the run would really write it. So a
- * hook that always fails lets an excluded cluster pass and stops any other, and nothing of it reaches the state.
- */
+/** Keeps a run away from the clusters that the preflight could not see. */
+import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { UserError } from "../components/common";
+import { knownValueOf, UserError } from "../components/common";
 import type { Cluster } from "./stack/stack";
 
-export const FENCE_TYPE = "flotilla:fleet:Fence";
+export const FENCE_TYPE = "pulumi:index:Stash";
 
 /** A cluster that the preflight could not see. */
 export interface Unseen {
@@ -33,32 +29,37 @@ export function headline(unseen: readonly Unseen[]): string {
   return `${causes.join(" ")} To go on without ${unseen.length > 1 ? "them" : "it"}, add: ${flags.join(" ")}`;
 }
 
-function refusal(name: string, message: string, onCall?: () => void): pulumi.ResourceHook {
-  const refuse = (): never => {
-    onCall?.();
-    throw new UserError(message);
-  };
-  return new pulumi.ResourceHook(name, refuse, { onDryRun: true });
+/**
+ * A program cannot read `--exclude`. So this registers a resource that only holds a value, under the cluster's name.
+ * Pulumi hands a new value back only if the run includes that resource.
+ */
+async function isIncluded({ cluster: { id, name }, cause }: Unseen): Promise<boolean> {
+  const run = randomUUID();
+  const fence = new pulumi.Stash(`${id}/fence`, { input: { run, skipped: { id, cluster: name, cause } } });
+  return (await knownValueOf(fence.input))?.value?.run === run;
 }
 
-/** Resolves if the run leaves out every unseen cluster. Call it before anything else is registered. */
-export function fenceOff(unseen: readonly Unseen[]): Promise<void> {
-  if (unseen.length === 0) return Promise.resolve();
-  return new Promise((resolve, reject) => {
-    const hook = refusal("preflight", headline(unseen), () => reject(new UserError("Nothing was changed.")));
-    const fences = unseen.map(({ cluster: { id, name }, cause }) => {
-      const inputs = { id, cluster: name, cause };
-      return new pulumi.ComponentResource(FENCE_TYPE, `${id}/fence`, inputs, { hooks: { beforeCreate: [hook] } });
-    });
-    pulumi.all(fences.map(({ urn }) => urn)).apply(() => resolve());
-  });
+/** Throws unless the run leaves out every unseen cluster. Call it before anything else is registered. */
+export async function fenceOff(unseen: readonly Unseen[]): Promise<void> {
+  const included = await Promise.all(unseen.map(isIncluded));
+  const blocking = unseen.filter((_, index) => included[index]);
+  if (blocking.length > 0) {
+    const fixes = new Set(blocking.map(({ fix }) => `  ${fix}`));
+    throw new UserError([headline(blocking), ...fixes, "  No cluster was changed."].join("\n"));
+  }
+  for (const { cause, fix } of unseen) await pulumi.log.warn(`${cause} This run leaves it out.\n  ${fix}`);
 }
 
-/** For everything on an unseen cluster. It stops a `--target` or a narrow `--exclude` that leaves out only the fence. */
-export function refuseWrites({ id, name }: Cluster): pulumi.ResourceTransformation {
-  const message = `The preflight could not see cluster ${name}, so nothing is written there. Leave all of it out, with: ${excludeFlag(id)}`;
-  const hook = refusal(`${id}/preflight`, message);
-  // A replacement that deleted first would do so before any hook is called.
-  const guarded = { hooks: { beforeCreate: [hook], beforeUpdate: [hook] }, deleteBeforeReplace: false };
-  return ({ props, opts }) => ({ props, opts: { ...opts, ...guarded } });
+/**
+ * For everything on an unseen cluster, in case a `--target` or a narrow `--exclude` leaves out only the fence. Pulumi
+ * ignores the inputs of what it leaves out. Any other object fails on this name, since no name may hold a slash.
+ */
+export function refuseWrites({ id }: Cluster): pulumi.ResourceTransformation {
+  const name = `The preflight could not see this cluster. Leave all of it out, with: ${excludeFlag(id)}`;
+  return ({ props, opts }) =>
+    props.metadata && {
+      props: { ...props, metadata: { ...props.metadata, name } },
+      // A new name replaces the object, and the old one must not go first.
+      opts: { ...opts, deleteBeforeReplace: false },
+    };
 }

@@ -42,7 +42,6 @@ export async function checkClusters(checked: Plan): Promise<FleetArgs> {
   const asProblem = (each: Unseen) => warning(clusterPath(each.cluster, "context"), headline([each]), each.fix);
   checked.refuseErrors([...all, ...unseen.map(asProblem)]);
   for (const text of checked.format(all)) await pulumi.log.warn(text.replace(/^warning: /, ""));
-  for (const each of unseen) await pulumi.log.warn(`${headline([each])}\n  ${each.fix}`);
   await fenceOff(unseen);
 
   const accessTo: FleetArgs["access"] = ({ name }) => access.get(name) ?? NO_ACCESS;

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { readProject } from "../fleet/stack/project";
 import { nextSteps, up } from "../sandbox/commands";
 import { submitFirstJob } from "../sandbox/first-job";
 import { describePlacement } from "../sandbox/placement";
@@ -14,7 +14,7 @@ export async function main(args: readonly string[]): Promise<number> {
     console.error("npm start takes no arguments. For another stack, run: npx flotilla sandbox up --stack NAME");
     return 2;
   }
-  const { sandbox, plan } = await up(join(PROJECT, "Pulumi.dev.yaml"));
+  const { sandbox, plan } = await up(readProject(PROJECT).stackFile("dev"));
 
   console.log("\nRunning `pulumi up`, which takes a minute or two.");
   const pulumiUp = ["pulumi", "up", "--yes", "--skip-preview", "--non-interactive", "--suppress-outputs"];

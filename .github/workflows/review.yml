@@ -30,6 +30,7 @@ jobs:
           persist-credentials: false
       - id: list
         run: |
+          cd "./$(yq '.stackConfigDir // "."' Pulumi.yaml)"
           all=$(jq -cn '$ARGS.positional | map(ltrimstr("Pulumi.") | rtrimstr(".yaml"))' --args Pulumi.*.yaml)
           echo "all=$all" >> "$GITHUB_OUTPUT"
 

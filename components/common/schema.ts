@@ -1,4 +1,4 @@
-import { type Input, Output, output } from "@pulumi/pulumi";
+import { type Input, isSecret, Output, output } from "@pulumi/pulumi";
 import { z } from "zod";
 
 /** The message of a schema rule. It becomes a problem's cause and fix. */
@@ -27,6 +27,17 @@ function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
 
 export function isDeferred(value: unknown): boolean {
   return Output.isInstance(value) || value instanceof Promise;
+}
+
+/** Waits for an Output. Gives nothing if its value is unknown, where `apply` alone would wait for ever. */
+export async function knownValueOf<T>(deferred: Output<T>): Promise<{ value: T } | undefined> {
+  let known: { value: T } | undefined;
+  await isSecret(
+    deferred.apply((value) => {
+      known = { value };
+    }),
+  );
+  return known;
 }
 
 /** A value that only passes through, so it may be an Output. A plain one is checked against `plain`. */

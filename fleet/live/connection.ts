@@ -17,16 +17,11 @@ export interface Connection {
 
 const MOST_SOCKETS = 6;
 
-function urlOf(text: string, what: string): URL {
+/** Without a scheme, kubectl takes an address for plain HTTP. */
+function urlOf(address: string, what: string): URL {
+  const text = address.includes("://") ? address : `http://${address}`;
   if (URL.canParse(text)) return new URL(text);
   throw new ConnectionError(`${what} is not a URL`, "Write it as https://host:port.");
-}
-
-function serverOf(cluster: ClusterEntry, user: UserEntry): URL {
-  const usesTls =
-    cluster["certificate-authority-data"] || cluster["insecure-skip-tls-verify"] || user["client-certificate-data"];
-  const scheme = cluster.server.includes("://") ? "" : usesTls ? "https://" : "http://";
-  return urlOf(`${scheme}${cluster.server}`, "the server in its kubeconfig");
 }
 
 function impersonation(user: UserEntry): Record<string, string | string[]> {
@@ -66,7 +61,7 @@ async function systemAuthorities(): Promise<string> {
 /** How to reach the context that `accessTo` has cut out. Throws a `ConnectionError` if that cannot work. */
 export async function connectionTo(kubeconfig: string, timeoutSeconds: number): Promise<Connection> {
   const { cluster, user: written } = entriesOf(kubeconfig);
-  const server = serverOf(cluster, written);
+  const server = urlOf(cluster.server, "the server in its kubeconfig");
   const isPlain = server.protocol === "http:";
   const proxyText = cluster["proxy-url"] || proxyFor(server);
   const proxy = proxyText ? urlOf(proxyText, "its proxy's address") : undefined;

@@ -17,7 +17,7 @@ function exempts(entry: string, host: string, port: string): boolean {
   return /^\*?\./.test(name) ? host.endsWith(name.replace("*", "")) : `.${host}`.endsWith(`.${name}`);
 }
 
-/** The proxy's URL, or nothing if the server is dialled directly. */
+/** The proxy's address, or nothing if the server is dialled directly. */
 export function proxyFor({ protocol, hostname, port }: URL, env: NodeJS.ProcessEnv = process.env): string | undefined {
   const variable = (name: string): string => env[name] || env[name.toLowerCase()] || "";
   const [proxy, usualPort] = protocol === "https:" ? [variable("HTTPS_PROXY"), "443"] : [variable("HTTP_PROXY"), "80"];
@@ -26,6 +26,5 @@ export function proxyFor({ protocol, hostname, port }: URL, env: NodeJS.ProcessE
   const isExempt = ["127.0.0.0/8", "::1", ...entries.map((entry) => entry.trim()).filter(Boolean)].some((entry) =>
     exempts(entry, host, port || usualPort),
   );
-  if (!proxy || isExempt || host === "localhost") return undefined;
-  return proxy.includes("://") ? proxy : `http://${proxy}`;
+  return isExempt || host === "localhost" ? undefined : proxy || undefined;
 }

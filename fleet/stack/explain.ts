@@ -9,7 +9,7 @@ import { type Cluster, clusterPath } from "./stack";
 export interface Setting {
   /** From the cluster. */
   readonly path: Path;
-  /** `null` for a key that was removed, `false` for a component that was turned off, and `{ fromFile }` for a file's text. */
+  /** `null` for a key that was removed, and `false` for a component that was turned off. */
   readonly value: unknown;
   /** Where it was written, then each place that it overrides. Empty for a default. */
   readonly origins: readonly Origin[];
@@ -47,7 +47,7 @@ function partsOf(value: unknown): [string | number, unknown][] {
 }
 
 /** Every setting of a cluster, in the schema's order. `cluster` must come from the same sources. */
-export function explain({ layers, included }: Sources, cluster: Cluster): Setting[] {
+export function explain({ layers }: Sources, cluster: Cluster): Setting[] {
   const at = clusterPath(cluster);
   const merged = mergeLayers(layers).data;
   const { data } = settle(merged);
@@ -56,13 +56,9 @@ export function explain({ layers, included }: Sources, cluster: Cluster): Settin
   const { name: _, switchedOff: __, id, ...parsed } = cluster;
   const shown = withRemovals(withDefaults(written, { id, ...parsed }), valueAt(merged, at), at);
   const historyOf = historian(layers);
-  const byFile = (value: unknown): unknown => {
-    const fromFile = typeof value === "string" && included?.get(value);
-    return fromFile ? { fromFile } : Array.isArray(value) ? value.map(byFile) : value;
-  };
   const flatten = (value: unknown, path: Path): Setting[] => {
     const parts = partsOf(value);
-    if (parts.length === 0) return [{ path, value: byFile(value), origins: historyOf([...at, ...path]) }];
+    if (parts.length === 0) return [{ path, value, origins: historyOf([...at, ...path]) }];
     return parts.flatMap(([step, part]) => flatten(part, [...path, step]));
   };
   return flatten(shown, []);

@@ -32,10 +32,10 @@ describe("the guards", () => {
   const edge = { is: "edge", hidden: false, port: 0 };
 
   /** Bypasses the sandbox, which would start a cluster for each entry. */
-  const write = (entries = clusters) =>
+  const write = (entries = clusters, protect = false) =>
     writeFileSync(
       live.stackFile,
-      JSON.stringify({ config: { "flotilla:protect": true, "flotilla:clusters": entries } }),
+      JSON.stringify({ config: { "flotilla:protect": protect, "flotilla:clusters": entries } }),
     );
   const uidOf = async (cluster) => (await live.kube(cluster).get("v1", "Namespace", "kube-system")).metadata.uid;
   const daemonSets = (cluster) => live.kube(cluster).list("apps/v1", "DaemonSet");
@@ -43,8 +43,8 @@ describe("the guards", () => {
   const keyOn = async (cluster) => (await live.kube(cluster).get("v1", "Secret", "kilo-gateway", "kube-system")).data;
   const edgeInState = () =>
     JSON.parse(live.state())
-      .checkpoint.latest.resources.filter(({ urn }) => urn.includes("::edge/"))
-      .map(({ urn, modified, resourceHooks }) => [urn, modified, resourceHooks])
+      .checkpoint.latest.resources.filter(({ urn }) => /::edge\/(?!fence)/.test(urn))
+      .map(({ urn, modified, inputs }) => [urn, modified, inputs?.metadata])
       .sort();
 
   /** Only Go offers HTTP/2 in its first packet. So a hidden edge is down for the preflight, and up for the provider. */
@@ -77,6 +77,7 @@ describe("the guards", () => {
   function project(name, program) {
     const folder = folderWith({
       "Pulumi.yaml": `name: ${name}\nmain: index.js\nruntime: { name: nodejs, options: { typescript: false } }\n`,
+      "package.json": "{}",
       "index.js": `require(${JSON.stringify(join(ROOT, "bin", "load-typescript.js"))});
         const { readStack, checkClusters, Fleet } = require(${JSON.stringify(join(ROOT, "fleet", "index.ts"))});
         module.exports = async () => { const plan = await readStack(); ${program} };`,
@@ -86,8 +87,12 @@ describe("the guards", () => {
   }
 
   before(async () => {
-    const bare = (context) => ({ context, nodes: { n1: {} } });
-    const all = { hub: bare("hub"), edge: bare("edge"), reimaged: bare("reimaged") };
+    const bare = (context, { network }) => ({ context, network, nodes: { n1: {} } });
+    const all = {
+      hub: bare("hub", clusters.hub),
+      edge: bare("edge", clusters.edge),
+      reimaged: bare("reimaged", clusters.edge),
+    };
     live = await startLive({ "flotilla:clusters": all }, { redirect: false });
     edge.port = await loopback.listen(createServer(relay));
     installEdgeOn("edge");
@@ -139,7 +144,7 @@ describe("the guards", () => {
       ["--exclude", "**::edge/fence", "--exclude", "**::hub/**"],
       ["--target", "**::edge/kilo/**"],
     ]) {
-      assert.match(await refused([...UP, ...flags]), /could not see cluster edge, so nothing is written there/);
+      assert.match(await refused([...UP, ...flags]), /The preflight could not see this cluster/);
       assert.equal(await teamOn("edge"), undefined);
     }
   });
@@ -157,13 +162,15 @@ describe("the guards", () => {
     const before = edgeInState();
     await live.up(WITHOUT_EDGE);
     assert.deepEqual([await teamOn("hub"), await teamOn("edge"), edgeInState()], ["new", undefined, before]);
-    assert.doesNotMatch(live.state(), /Fence/);
+    assert.doesNotMatch(live.state(), /could not see/);
     assert.equal((await live.outputs()).clusters.edge.uid, await uidOf("edge"));
     edge.hidden = false;
   });
 
   it("refuse a rebuilt cluster, and then restore it with the same WireGuard key", async () => {
     const peer = async () => (await live.kube("hub").get("kilo.squat.ai/v1alpha1", "Peer", "edge")).spec;
+    write(clusters, true);
+    await live.up();
     const before = [await keyOn("edge"), await peer(), await passwordsOf(live)];
     await live.stopApiServer("edge");
     installEdgeOn("reimaged");
@@ -175,16 +182,17 @@ describe("the guards", () => {
     assert.equal(uid, await uidOf("reimaged"));
 
     clusters.edge.uid = uid;
-    write();
+    write(clusters, true);
     for (const args of [["preview"], UP]) assert.match(await refused(args), /Cluster edge was rebuilt/);
     assert.equal((await live.outputs()).clusters.edge.uid === uid, false);
 
     const { code, output } = await live.pulumi([...command.split(" "), "--yes"]);
     assert.equal(code, 0, output);
     assert.deepEqual([await keyOn("reimaged"), await peer(), await passwordsOf(live)], before);
+    assert.doesNotMatch(live.state(), /edge\/fence/);
     assert.equal((await live.flotilla(["status", "--stack", "test"])).code, 0);
     delete clusters.edge.uid;
-    write();
+    write(clusters, true);
     assert.deepEqual((await live.preview()).changes, []);
   });
 

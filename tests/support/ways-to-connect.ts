@@ -9,6 +9,7 @@ export const PROMPT = "Open the login page, and enter the code WXYZ";
 
 const TOKEN = { token: "right" };
 const hasToken = ({ headers }) => headers.authorization === "Bearer right";
+const PLAIN = { tls: null, authority: null, gate: only((request) => !hasToken(request)) };
 const HIDDEN_HOST = "cluster.invalid";
 
 const IMPERSONATED = { as: "ada", "as-uid": "7", "as-groups": ["a", "b"], "as-user-extra": { "x.io/y": ["c", "d"] } };
@@ -39,8 +40,8 @@ const WAYS = {
     tls: await certificate("api", root, ["kubernetes"]),
     cluster: { "tls-server-name": "kubernetes" },
   }),
-  "plain-http": () => ({ tls: null, authority: null, scheme: "http://", gate: only((request) => !hasToken(request)) }),
-  "no-scheme": () => ({ scheme: "" }),
+  "plain-http": () => ({ ...PLAIN, scheme: "http://" }),
+  "no-scheme": () => ({ ...PLAIN, scheme: "" }),
   "path-prefix": () => ({ prefix: "/k8s/clusters/c-1" }),
   "plugin-with-cluster-info": () => ({
     cluster: {

@@ -113,7 +113,7 @@ export class EngineEvents {
   private begin(metadata: StepEventMetadata): void {
     const op = OPS.find((each) => each === metadata.op);
     if (metadata.type === STACK) this.oldClusters ??= clustersOf(metadata.old);
-    else if (metadata.type === FENCE_TYPE) this.skipped.push(metadata.new?.inputs as unknown as Skipped);
+    else if (metadata.type === FENCE_TYPE) this.skipped.push(...[metadata.new?.inputs.input?.skipped ?? []].flat());
     else if (metadata.op === "refresh") this.refreshing.add(metadata.urn);
     else if (op) this.steps.set(metadata.urn, stepOf(op, metadata));
   }

@@ -59,7 +59,7 @@ export async function compareLive(
   known: readonly Skipped[] = [],
 ): Promise<Comparison> {
   const comparison = await preview(stack, refresh, known);
-  const skipped = uniqueBy([...known, ...(comparison.skipped ?? [])], ({ id }) => id);
+  const skipped = uniqueBy([...(comparison.skipped ?? []), ...known], ({ id }) => id);
   if (skipped.length > known.length) return compareLive(stack, refresh, skipped);
   return { ...comparison, skipped: skipped.sort((a, b) => compareText(a.cluster, b.cluster)) };
 }

@@ -205,7 +205,7 @@ describe("the proxy variables", () => {
   for (const [server, exempt, isProxied] of CASES) {
     it(`send ${server} ${isProxied ? "through the proxy" : "directly"} with no_proxy "${exempt}"`, () => {
       const env = { https_proxy: "proxy:3128", no_proxy: exempt };
-      assert.equal(proxyFor(new URL(server), env), isProxied ? "http://proxy:3128" : undefined);
+      assert.equal(proxyFor(new URL(server), env), isProxied ? "proxy:3128" : undefined);
     });
   }
 });

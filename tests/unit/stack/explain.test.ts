@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
 import { flotilla, folderWith, stackFileText } from "../../support/offline";
-import { clusterOf, STACK } from "./support";
+import { clusterOf } from "./support";
 
-const note = "one # not a comment\ntwo\n";
 const cwd = folderWith({
-  "note.txt": note,
+  "note.txt": "one # not a comment\ntwo\n",
   "base.yaml": `config:
   flotilla:images: { registry: mirror.example }
   flotilla:profiles:
@@ -20,7 +19,7 @@ const cwd = folderWith({
       nodes:
         "1":
           labels: { version: "1.10", switch: "on" }
-          annotations: { note: { fromFile: note.txt }, typed: "a # b\\nc\\n" }
+          annotations: { note: { fromFile: note.txt } }
           taints: [{ key: k, effect: NoSchedule }]
         bare: {}
 `,
@@ -54,16 +53,15 @@ describe("flotilla explain", () => {
     "a removal": /^tlsServerName: null +# Pulumi.prod.yaml:7, over base.yaml:6 \(profile gpu\)$/m,
     "a component turned off": /^devicePlugin: false +# Pulumi.prod.yaml:8, over base.yaml:7/m,
     "an entry of a list": /- effect: NoSchedule +# base.yaml:16$/m,
-    "an included file by its name": /note: \{fromFile: note.txt\} +# base.yaml:15$/m,
+    "an included file": /note: \| +# base.yaml:15$/m,
     "an empty map": /bare: \{\} +# base.yaml:17$/m,
   };
   for (const [name, line] of Object.entries(lines)) it(`shows ${name}`, () => assert.match(text, line));
 
   it("prints YAML that gives the same cluster", () => {
-    const pasted = stackFileText({ profiles: { gpu: { devicePlugin: {} } }, clusters: { a: parse(text) } });
-    const cluster = clusterOf({ [STACK]: pasted, "note.txt": note });
+    const cluster = clusterOf(stackFileText({ profiles: { gpu: { devicePlugin: {} } }, clusters: { a: parse(text) } }));
     assert.deepEqual(cluster.nodes[1].labels, { switch: "on", version: "1.10" });
-    assert.deepEqual(cluster.nodes[1].annotations, { note, typed: "a # b\nc\n" });
+    assert.equal(cluster.nodes[1].annotations.note, "one # not a comment\ntwo\n");
     assert.deepEqual([cluster.wave, cluster.devicePlugin], [3, undefined]);
   });
 
