@@ -1,7 +1,7 @@
 /** For unit tests: stacks and components as recorded. A `config` has the `flotilla:` keys without that prefix. */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
@@ -79,6 +79,12 @@ export function folderWith(files = {}) {
     writeFileSync(join(folder, name), content);
   }
   return folder;
+}
+
+/** The text of each YAML file below a folder, by its path. */
+export function yamlFilesIn(folder) {
+  const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".yaml"));
+  return Object.fromEntries(names.sort().map((name) => [name, readFileSync(join(folder, name), "utf8")]));
 }
 
 export function stackFileText(config) {

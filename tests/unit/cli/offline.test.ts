@@ -1,16 +1,11 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
 import { IMAGES } from "../../../components/common";
-import { flotilla, folderWith, ROOT, stackFileText } from "../../support/offline";
+import { flotilla, folderWith, ROOT, stackFileText, yamlFilesIn } from "../../support/offline";
 
 const DEV = join(ROOT, "Pulumi.dev.yaml");
-
-function filesIn(folder) {
-  const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".yaml"));
-  return Object.fromEntries(names.sort().map((name) => [name, readFileSync(join(folder, name), "utf8")]));
-}
 
 function projectWith(config, files = {}) {
   return folderWith({ "Pulumi.dev.yaml": stackFileText(config), ...files });
@@ -36,7 +31,7 @@ describe("flotilla render", () => {
   it("writes the same bytes each time, with Secrets as text that holds placeholders", () => {
     const [first, second] = [folderWith(), folderWith()].map((out) => {
       assert.equal(flotilla(["render", "--out", out]).status, 0);
-      return filesIn(out);
+      return yamlFilesIn(out);
     });
     assert.deepEqual(first, second);
     assert.match(first["edge-west/node-agent.yaml"], /stringData:\n(.*\n)*.*placeholder~edge-west~redis~1/);
@@ -50,7 +45,7 @@ describe("flotilla render", () => {
     );
     flotilla(["render", "--out", "out"], { cwd });
     assert.deepEqual(
-      parseAllDocuments(filesIn(join(cwd, "out"))["a/nodes.yaml"], { version: "1.1" })[0].toJS().metadata.labels,
+      parseAllDocuments(yamlFilesIn(join(cwd, "out"))["a/nodes.yaml"], { version: "1.1" })[0].toJS().metadata.labels,
       labels,
     );
 
@@ -60,7 +55,7 @@ describe("flotilla render", () => {
     );
     flotilla(["render", "--out", "out"], { cwd });
     assert.deepEqual(
-      [Object.keys(filesIn(join(cwd, "out"))), existsSync(join(cwd, "out", "b"))],
+      [Object.keys(yamlFilesIn(join(cwd, "out"))), existsSync(join(cwd, "out", "b"))],
       [["a/mine.yaml", "a/nodes.yaml"], false],
     );
 
@@ -69,7 +64,7 @@ describe("flotilla render", () => {
       flotilla(["render", "--out", "out"], { cwd }).stderr,
       /nodes\.yaml was not written by flotilla render/,
     );
-    assert.equal(filesIn(join(cwd, "out"))["a/nodes.yaml"], "edited");
+    assert.equal(yamlFilesIn(join(cwd, "out"))["a/nodes.yaml"], "edited");
   });
 });
 
@@ -95,7 +90,7 @@ describe("an air gap", () => {
     );
 
     flotilla(["render", "--out", "out"], { cwd });
-    const rendered = Object.values(filesIn(join(cwd, "out")))
+    const rendered = Object.values(yamlFilesIn(join(cwd, "out")))
       .join("")
       .matchAll(/^[ -]+image: "?([^"\n]+)/gm);
     assert.deepEqual([...new Set(Array.from(rendered, ([, image]) => image))].sort(), listed);

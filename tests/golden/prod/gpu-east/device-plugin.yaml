@@ -1,0 +1,244 @@
+# Written by flotilla render, which overwrites or removes this file. Secrets hold placeholders.
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  annotations:
+    flotilla/cluster: gpu-east
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/gpu-east/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: nvidia-device-plugin
+    pod-security.kubernetes.io/enforce: privileged
+  name: nvidia-device-plugin
+---
+apiVersion: v1
+data:
+  shared: |
+    sharing:
+      timeSlicing:
+        resources:
+          - name: nvidia.com/gpu
+            replicas: 2
+    version: v1
+kind: ConfigMap
+metadata:
+  annotations:
+    flotilla/cluster: gpu-east
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/gpu-east/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: nvidia-device-plugin
+  name: nvidia-device-plugin-configs
+  namespace: nvidia-device-plugin
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  annotations:
+    flotilla/cluster: gpu-east
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/gpu-east/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: nvidia-device-plugin
+  name: nvidia-device-plugin-service-account
+  namespace: nvidia-device-plugin
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    flotilla/cluster: gpu-east
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/gpu-east/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: nvidia-device-plugin
+  name: nvidia-device-plugin-role
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    flotilla/cluster: gpu-east
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/gpu-east/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: nvidia-device-plugin
+  name: nvidia-device-plugin-role-binding
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: nvidia-device-plugin-role
+subjects:
+  - kind: ServiceAccount
+    name: nvidia-device-plugin-service-account
+    namespace: nvidia-device-plugin
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    flotilla/cluster: gpu-east
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/gpu-east/prod
+  labels:
+    app.kubernetes.io/component: device-plugin
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/name: nvidia-device-plugin
+    app.kubernetes.io/part-of: nvidia-device-plugin
+  name: nvidia-device-plugin
+  namespace: nvidia-device-plugin
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: device-plugin
+      app.kubernetes.io/name: nvidia-device-plugin
+  template:
+    metadata:
+      annotations:
+        checksum.flotilla/configs: 4e85ce50ab637f120d32c953c29a3940
+        kubectl.kubernetes.io/default-container: nvidia-device-plugin-ctr
+      labels:
+        app.kubernetes.io/component: device-plugin
+        app.kubernetes.io/managed-by: flotilla
+        app.kubernetes.io/name: nvidia-device-plugin
+        app.kubernetes.io/part-of: nvidia-device-plugin
+    spec:
+      automountServiceAccountToken: true
+      containers:
+        - command:
+            - config-manager
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: spec.nodeName
+            - name: ONESHOT
+              value: "false"
+            - name: NODE_LABEL
+              value: nvidia.com/device-plugin.config
+            - name: CONFIG_FILE_SRCDIR
+              value: /available-configs
+            - name: CONFIG_FILE_DST
+              value: /config/config.yaml
+            - name: DEFAULT_CONFIG
+              value: shared
+            - name: FALLBACK_STRATEGIES
+              value: named,single
+            - name: SEND_SIGNAL
+              value: "true"
+            - name: SIGNAL
+              value: "1"
+            - name: PROCESS_TO_SIGNAL
+              value: nvidia-device-plugin
+          image: mirror.example.com/upstream/nvcr.io/nvidia/k8s-device-plugin:v0.20.0
+          imagePullPolicy: IfNotPresent
+          name: nvidia-device-plugin-sidecar
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+          volumeMounts:
+            - mountPath: /available-configs
+              name: available-configs
+            - mountPath: /config
+              name: config
+        - command:
+            - nvidia-device-plugin
+          env:
+            - name: NVIDIA_VISIBLE_DEVICES
+              value: all
+            - name: NVIDIA_DRIVER_CAPABILITIES
+              value: compute,utility
+            - name: CONFIG_FILE
+              value: /config/config.yaml
+          image: mirror.example.com/upstream/nvcr.io/nvidia/k8s-device-plugin:v0.20.0
+          imagePullPolicy: IfNotPresent
+          name: nvidia-device-plugin-ctr
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+          volumeMounts:
+            - mountPath: /var/lib/kubelet/device-plugins
+              name: kubelet-device-plugins-dir
+            - mountPath: /available-configs
+              name: available-configs
+            - mountPath: /config
+              name: config
+      initContainers:
+        - command:
+            - config-manager
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: spec.nodeName
+            - name: ONESHOT
+              value: "true"
+            - name: NODE_LABEL
+              value: nvidia.com/device-plugin.config
+            - name: CONFIG_FILE_SRCDIR
+              value: /available-configs
+            - name: CONFIG_FILE_DST
+              value: /config/config.yaml
+            - name: DEFAULT_CONFIG
+              value: shared
+            - name: FALLBACK_STRATEGIES
+              value: named,single
+            - name: SEND_SIGNAL
+              value: "false"
+          image: mirror.example.com/upstream/nvcr.io/nvidia/k8s-device-plugin:v0.20.0
+          imagePullPolicy: IfNotPresent
+          name: nvidia-device-plugin-init
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+          volumeMounts:
+            - mountPath: /available-configs
+              name: available-configs
+            - mountPath: /config
+              name: config
+      nodeSelector:
+        accelerator: nvidia
+      priorityClassName: system-node-critical
+      serviceAccountName: nvidia-device-plugin-service-account
+      shareProcessNamespace: true
+      tolerations:
+        - key: CriticalAddonsOnly
+          operator: Exists
+        - effect: NoSchedule
+          key: nvidia.com/gpu
+          operator: Exists
+      volumes:
+        - hostPath:
+            path: /var/lib/kubelet/device-plugins
+            type: Directory
+          name: kubelet-device-plugins-dir
+        - configMap:
+            name: nvidia-device-plugin-configs
+          name: available-configs
+        - emptyDir: {}
+          name: config
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 1
+    type: RollingUpdate

@@ -1,0 +1,26 @@
+# Written by flotilla render, which overwrites or removes this file. Secrets hold placeholders.
+---
+apiVersion: v1
+kind: Node
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    kilo.squat.ai/leader: "true"
+    kilo.squat.ai/persistent-keepalive: "25"
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    flotilla/kilo-gateway: "true"
+    openstack-control-plane: enabled
+  name: hub-1
+---
+apiVersion: v1
+kind: Node
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    openstack-control-plane: enabled
+  name: hub-2
