@@ -8,6 +8,7 @@ import { planFile } from "../../fleet/plan";
 import { KubeClient } from "../../sandbox/cluster/client";
 import { jobManifest, spokeThatRan, submitFirstJob, workloadOf } from "../../sandbox/first-job";
 import { eventually, type Live, startLive } from "../support/live";
+import { letGo, longJob, podsOf } from "../unit/kueue/long-job";
 
 const KINDS = [
   "LocalQueue",
@@ -74,6 +75,7 @@ describe("Kueue in direct mode", () => {
   let gate;
   let oldToken;
   let westToken;
+  let outOfSight;
   let jobs = 0;
   const config = { "flotilla:kueue": kueue, "flotilla:clusters": clusters };
   const reconfigure = () => live.setConfig(config, { redirect: false, provide: false });
@@ -82,6 +84,52 @@ describe("Kueue in direct mode", () => {
   const submit = (queue, cpu = "100m", namespace = "team-a") =>
     live.kube("hub").create(jobManifest({ name: `job-${++jobs}`, namespace, queue, requests: { cpu } }));
   const run = async (...job) => spokeThatRan(live.kube("hub"), await submit(...job));
+
+  /** Submits a Job that does not end by itself, and waits until both ends know that it runs on `spoke`. */
+  async function startOn(spoke, ...args) {
+    const job = await live.kube("hub").create(longJob(...args));
+    await eventually(async () => assert.equal((await workloadOf(live.kube("hub"), job)).status.clusterName, spoke));
+    await eventually(async () => (await podsOf(live.kube(spoke), job)).length === 1);
+    return job;
+  }
+
+  async function finishOn(spoke, job) {
+    await letGo(live.kube(spoke), job, `${spoke}-1`);
+    assert.equal(await spokeThatRan(live.kube("hub"), job), spoke);
+  }
+
+  /** A cluster's name for each pod that it has made for the Job. Events outlive the pods. */
+  async function startsOf({ metadata }) {
+    const starts = ["hub", "east", "west"].map(async (cluster) =>
+      (await live.kube(cluster).list("v1", "Event", metadata.namespace))
+        .filter(({ reason, involvedObject }) => reason === "SuccessfulCreate" && involvedObject.name === metadata.name)
+        .map(() => cluster),
+    );
+    return (await Promise.all(starts)).flat();
+  }
+
+  /** West has less room in `batch` than east, so a Job that fills east sends the next one there. */
+  async function joinWestWithJob(name) {
+    const quotas = { batch: { cpu: { cpu: 3 } }, edge: { cpu: { cpu: 1 } } };
+    clusters.west = { context: "west", nodes: { "west-1": {} }, kueue: { quotas } };
+    await reconfigure();
+    await live.up();
+    const filler = await startOn("east", `before-${name}`, "batch", "3500m");
+    const job = await startOn("west", name, "batch", "1");
+    await finishOn("east", filler);
+    return job;
+  }
+
+  async function refusal(...flags) {
+    await reconfigure();
+    const { code, output, changes } = await live.pulumi(["up", "--yes", "--skip-preview", ...flags]);
+    assert.notEqual(code, 0, output);
+    assert.deepEqual(
+      changes.filter(({ type }) => type !== "pulumi:pulumi:Stack"),
+      [],
+    );
+    return output;
+  }
 
   async function hubsToken(spoke) {
     const secret = await live.kube("hub").get("v1", "Secret", `flotilla-multikueue-${spoke}`, "kueue-system");
@@ -212,12 +260,14 @@ describe("Kueue in direct mode", () => {
   it("goes to mode local and drops a whole spoke in one `up`, and keeps the queues that stay", async () => {
     const uidOf = async (cluster) => (await live.kube(cluster).get(KUEUE_API, "ClusterQueue", "batch")).metadata.uid;
     const before = [await uidOf("hub"), await uidOf("east")];
+    outOfSight = await startOn("east", "out-of-sight", "batch", "3600m");
     kueue.mode = "local";
     clusters.hub.kueue = { quotas: { batch: { cpu: { cpu: 1 } } } };
     delete clusters.east.rotate;
     delete clusters.west;
     await reconfigure();
-    await live.up();
+    assert.match((await live.up()).output, /never learn that these have ended.*\s+Job team-a\/out-of-sight/);
+    await letGo(live.kube("east"), outOfSight, "east-1");
     assert.deepEqual([await uidOf("hub"), await uidOf("east")], before);
     const left = async (cluster) => (await Promise.all(KINDS.map((kind) => names(cluster, kind)))).flat();
     assert.deepEqual(await left("hub"), ["batch", "batch", "cpu"]);
@@ -234,13 +284,68 @@ describe("Kueue in direct mode", () => {
     );
   });
 
-  // https://github.com/kubernetes-sigs/kueue/issues/1253
-  it("destroys a hub and its spoke with nothing left in Terminating, and keeps the tenants' namespaces", async () => {
+  it("a running job holds up a retirement and runs once", async () => {
     kueue.mode = "direct";
     delete clusters.hub.kueue;
+    const job = await joinWestWithJob("long");
+    // No other spoke serves this one's queue, so it cannot start again.
+    const alone = await startOn("west", "alone", "edge");
+    const { west } = clusters;
+    const named = /Spoke west would leave a queue in which it runs 1 job\..*\s+Job team-a\/long, in queue batch\s+Take/;
+
+    delete clusters.west;
+    const output = await refusal();
+    assert.match(output, named, "only the hub knows of a removed entry");
+
+    const [, key, value] = /set kueue\.(\w+) of west to (\w+) and run pulumi up/.exec(output);
+    clusters.west = { ...west, kueue: { ...west.kueue, [key]: value } };
     await reconfigure();
     await live.up();
     assert.equal(await run("batch"), "east");
+    clusters.west.retire = true;
+    assert.match(await refusal(), named, "a hold is not enough");
+    await finishOn("west", job);
+
+    const up = live.up();
+    const deleting = eventually(async () =>
+      Boolean((await live.kube("hub").get(KUEUE_API, "ClusterQueue", "edge")).metadata.deletionTimestamp),
+    );
+    assert.equal(await Promise.race([up.then(() => "ended"), deleting.then(() => "waits")]), "waits");
+    await finishOn("west", alone);
+    await up;
+    assert.deepEqual([await names("west", "ClusterQueue"), await names("hub", "MultiKueueCluster")], [[], ["east"]]);
+    assert.deepEqual([await startsOf(job), await startsOf(alone)], [["west"], ["west"]]);
+  });
+
+  it("has not started again the Job that it lost sight of in mode local", async () => {
+    assert.equal(await spokeThatRan(live.kube("hub"), outOfSight), "east");
+    assert.deepEqual(await startsOf(outOfSight), ["east"]);
+  });
+
+  describe("with a job on a spoke that is to go", () => {
+    let job;
+    before(async () => {
+      job = await joinWestWithJob("stranded");
+    });
+
+    it("refuses on the spoke's word while the hub is excluded and down", async () => {
+      clusters.west.retire = true;
+      await live.stopApiServer("hub");
+      const output = await refusal("--exclude", "**::hub/**").finally(() => live.startApiServer("hub"));
+      assert.match(output, /Spoke west would leave.*\s+Job team-a\/stranded/);
+    });
+
+    it("retires it as dead, and the job then does start on another", async () => {
+      clusters.west.retire = "dead";
+      await reconfigure();
+      await live.up();
+      await eventually(async () => assert.deepEqual(await startsOf(job), ["east", "west"]));
+      await finishOn("east", job);
+    });
+  });
+
+  // https://github.com/kubernetes-sigs/kueue/issues/1253
+  it("destroys a hub and its spoke with nothing left in Terminating, and keeps the tenants' namespaces", async () => {
     await live.destroy();
     for (const cluster of ["hub", "east"]) {
       for (const kind of KINDS) assert.deepEqual(await names(cluster, kind), [], `${kind} on ${cluster}`);
