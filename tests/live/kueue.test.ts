@@ -76,6 +76,7 @@ describe("Kueue in direct mode", () => {
   let oldToken;
   let westToken;
   let outOfSight;
+  let stranded;
   let jobs = 0;
   const config = { "flotilla:kueue": kueue, "flotilla:clusters": clusters };
   const reconfigure = () => live.setConfig(config, { redirect: false, provide: false });
@@ -322,26 +323,20 @@ describe("Kueue in direct mode", () => {
     assert.deepEqual(await startsOf(outOfSight), ["east"]);
   });
 
-  describe("with a job on a spoke that is to go", () => {
-    let job;
-    before(async () => {
-      job = await joinWestWithJob("stranded");
-    });
+  it("refuses a retirement on the spoke's word while the hub is excluded and down", async () => {
+    stranded = await joinWestWithJob("stranded");
+    clusters.west.retire = true;
+    await live.stopApiServer("hub");
+    const output = await refusal("--exclude", "**::hub/**").finally(() => live.startApiServer("hub"));
+    assert.match(output, /Spoke west would leave.*\s+Job team-a\/stranded/);
+  });
 
-    it("refuses on the spoke's word while the hub is excluded and down", async () => {
-      clusters.west.retire = true;
-      await live.stopApiServer("hub");
-      const output = await refusal("--exclude", "**::hub/**").finally(() => live.startApiServer("hub"));
-      assert.match(output, /Spoke west would leave.*\s+Job team-a\/stranded/);
-    });
-
-    it("retires it as dead, and the job then does start on another", async () => {
-      clusters.west.retire = "dead";
-      await reconfigure();
-      await live.up();
-      await eventually(async () => assert.deepEqual(await startsOf(job), ["east", "west"]));
-      await finishOn("east", job);
-    });
+  it("retires that spoke as dead, and its job then does start on another", async () => {
+    clusters.west.retire = "dead";
+    await reconfigure();
+    await live.up();
+    await eventually(async () => assert.deepEqual(await startsOf(stranded), ["east", "west"]));
+    await finishOn("east", stranded);
   });
 
   // https://github.com/kubernetes-sigs/kueue/issues/1253
