@@ -2,10 +2,10 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { formatPath, UserError } from "../components/common";
 import { findAccess, type PulumiValues } from "../fleet/live/access";
+import type { Cluster } from "../fleet/model";
 import { type Plan, planFile } from "../fleet/plan";
 import { NAMESPACE } from "../fleet/stack/file";
 import { stackNameOf } from "../fleet/stack/sources";
-import type { Cluster } from "../fleet/stack/stack";
 import { type StackOptions, stackFileOf } from "./stack-option";
 
 /** The stack as `pulumi` would see it in this shell. In a sandbox's shell, that must not be the real clusters. */

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { suggest, UserError } from "../components/common";
+import type { Cluster, Stack } from "../fleet/model";
 import { type Plan, planFile } from "../fleet/plan";
 import { readProject } from "../fleet/stack/project";
-import type { Cluster, Stack } from "../fleet/stack/stack";
 
 export interface StackOptions {
   readonly stack: string;

@@ -1,3 +1,4 @@
+// The package's public API. A component's own index.ts also exports what a fleet needs of it.
 export {
   type ApiRequirement,
   IMAGES,
@@ -8,8 +9,16 @@ export {
   type Requirement,
   type WorkloadOptions,
 } from "./common";
-export * from "./device-plugin";
-export * from "./kilo";
-export * from "./kueue";
-export * from "./node-agent";
-export * from "./nova-scheduler";
+export { DevicePlugin, type DevicePluginArgs, devicePluginRequirements } from "./device-plugin";
+export { type KiloGateway, KiloMesh, type KiloMeshArgs, kiloRequirements } from "./kilo";
+export {
+  KueueAddonHub,
+  type KueueAddonHubArgs,
+  KueueAddonSpoke,
+  type KueueAddonSpokeArgs,
+  type KueueWorker,
+  kueueAddonHubRequirements,
+  kueueAddonSpokeRequirements,
+} from "./kueue";
+export { NODE_AGENT_LABELS, NodeAgentStack, type NodeAgentStackArgs, nodeAgentStackRequirements } from "./node-agent";
+export { type NovaAccount, NovaScheduler, type NovaSchedulerArgs, novaSchedulerRequirements } from "./nova-scheduler";

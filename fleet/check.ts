@@ -1,10 +1,9 @@
-import { error, followsFrom, groupBy, type Path, type Problem, warning } from "../components/common";
+import { error, groupBy, isDamaged, type Problem, undamaged } from "../components/common";
+import { FEATURES, needsOf } from "./features";
+import { type Cluster, clusterPath, type Stack } from "./model";
+import { checkNodeMetadata } from "./nodes";
 import { checkSecretName } from "./stack/references";
-import { ALL_COMPONENT_KEYS } from "./stack/settle";
-import { type Cluster, clusterPath, type Stack } from "./stack/stack";
-import { INDENT_CLUSTER, looksLikeCluster } from "./stack/strays";
-import { FEATURES } from "./wiring/features";
-import { checkNodeMetadata } from "./wiring/nodes";
+import { COMPONENT_KEYS, FLEET_KEYS } from "./stack/schema";
 
 /** Each cluster that has the same key as an earlier one, with that one. */
 function repeats(clusters: readonly Cluster[], keyOf: (cluster: Cluster) => string): [Cluster, Cluster][] {
@@ -49,13 +48,11 @@ function checkKubeconfig(stack: Stack, cluster: Cluster): Problem[] {
 }
 
 function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
-  // A component that did not parse may be the one with the credential.
-  const mayHideOne = ([top, name, key]: Path): boolean =>
-    top === "kueue" || (name === cluster.name && [...ALL_COMPONENT_KEYS, "nodes", "role"].includes(String(key)));
-  if (stack.dropped.some(mayHideOne)) return [];
-  const credentials: string[] = FEATURES.flatMap((feature) => feature.credentials?.(stack, cluster) ?? []);
+  // A part that was left out may be the one that brings the credential.
+  const own = [...COMPONENT_KEYS, "nodes", "role"].map((key) => clusterPath(cluster, key));
+  if (isDamaged(stack.dropped, ...FLEET_KEYS.map((key) => [key]), ...own)) return [];
   return Object.keys(cluster.rotate)
-    .filter((credential) => !credentials.includes(credential))
+    .filter((credential) => !FEATURES.some(({ credentials }) => credentials?.[credential]?.isGenerated(stack, cluster)))
     .map((credential) =>
       error(
         clusterPath(cluster, "rotate", credential),
@@ -65,25 +62,15 @@ function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
     );
 }
 
-/** nova.conf takes any section, so the schema cannot notice a cluster that is indented this far. */
-function checkSections(cluster: Cluster): Problem[] {
-  const conf = cluster.novaScheduler?.conf;
-  const cause = "This looks like a cluster, but here it is a section of nova.conf.";
-  return Object.entries(typeof conf === "object" ? conf : {})
-    .filter(([, section]) => looksLikeCluster(section))
-    .map(([name]) => warning(clusterPath(cluster, "novaScheduler", "conf", name), cause, INDENT_CLUSTER));
-}
-
 /** Every problem that shows in the settings alone. */
 export function checkStack(stack: Stack): Problem[] {
-  return [
+  return undamaged(stack.dropped, [
     ...checkIdentities(stack),
     ...stack.clusters.flatMap((cluster) => [
       ...checkKubeconfig(stack, cluster),
       ...checkRotations(stack, cluster),
-      ...checkSections(cluster),
       ...checkNodeMetadata(stack, cluster),
     ]),
-    ...FEATURES.flatMap((feature) => feature.check(stack)),
-  ].filter((problem) => !followsFrom(stack.dropped, problem));
+    ...FEATURES.flatMap((feature) => feature.check(stack, needsOf(feature, stack))),
+  ]);
 }

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import { knownValueOf, UserError } from "../components/common";
-import type { Cluster } from "./stack/stack";
+import type { Cluster } from "./model";
 
 export const FENCE_TYPE = "pulumi:index:Stash";
 

@@ -1,28 +1,26 @@
 import * as pulumi from "@pulumi/pulumi";
+import { FEATURES, type Listed, type ListedFeature, needsOf } from "./features";
+import type { Deployed, PerCluster } from "./features/feature";
+import { refuseWrites } from "./fence";
+import type { Cluster, Stack } from "./model";
+import { nodeMetadata } from "./nodes";
 import { protection } from "./protect";
 import { type Access, Site } from "./site";
-import type { Cluster, Stack } from "./stack/stack";
-import { createWaves } from "./waves";
-import { deployDevicePlugins } from "./wiring/device-plugin";
-import { deployKilo } from "./wiring/kilo";
-import { deployKueue } from "./wiring/kueue";
-import { deployNodeAgents } from "./wiring/node-agent";
-import { nodeMetadata } from "./wiring/nodes";
-import { deployNovaSchedulers } from "./wiring/nova-scheduler";
+import type { FullCluster, FullStack } from "./stack/schema";
+import { Waves } from "./waves";
+
+export const FLEET_NAME = "fleet";
 
 export interface FleetArgs {
   /** A stack that has passed its checks. */
-  readonly stack: Stack;
-  readonly access: (cluster: Cluster) => Access;
+  readonly stack: FullStack;
+  readonly access: (cluster: FullCluster) => Access;
   /** Gives an entry of `flotilla:secrets`. */
   readonly secret: (name: string) => pulumi.Output<string>;
   /** The clusters that the preflight could not see, by name. Nothing is written to them, and no wave waits for them. */
   readonly unreachable?: ReadonlySet<string>;
-  /** Gives the UID that the outputs keep for the next run. `resources` are the fleet's, by logical name. */
-  readonly uid?: (
-    cluster: Cluster,
-    resources: ReadonlyMap<string, pulumi.CustomResource>,
-  ) => pulumi.Input<string> | undefined;
+  /** Gives the UID that the outputs keep for the next run. */
+  readonly uid?: (site: Site) => pulumi.Input<string> | undefined;
 }
 
 /** The stack's outputs. A secret among them is marked as one. */
@@ -31,41 +29,60 @@ export interface FleetOutputs {
   readonly clusters: Record<string, Record<string, unknown>>;
 }
 
-function deployComponents(stack: Stack, sites: readonly Site[]) {
-  const mesh = deployKilo(stack, sites);
-  return {
-    kilo: mesh.deployed,
-    devicePlugin: deployDevicePlugins(stack, sites, mesh),
-    kueue: deployKueue(stack, sites, mesh),
-    nodeAgent: deployNodeAgents(stack, sites, mesh),
-    novaScheduler: deployNovaSchedulers(stack, sites, mesh),
+type Components = {
+  readonly [Key in keyof Listed]: ReadonlyMap<string, NonNullable<ReturnType<Listed[Key]["deploy"]>>>;
+};
+
+/** Each feature comes after those whose offers it needs. */
+function deployFeatures(stack: Stack, sites: readonly Site[]): Components {
+  const hubLast = sites.toSorted((a, b) => Number(a.cluster === stack.hub) - Number(b.cluster === stack.hub));
+  const components: Record<string, PerCluster<unknown>> = {};
+  const deploy = (feature: ListedFeature): PerCluster<unknown> => {
+    const done = components[feature.key];
+    if (done) return done;
+    const needs = needsOf(feature, stack, deploy);
+    const deployed = new Map<string, Deployed<unknown>>();
+    for (const site of hubLast) {
+      const made = feature.deploy(
+        { stack, cluster: site.cluster, site, name: site.name(feature.key), deployed },
+        needs,
+      );
+      if (made) deployed.set(site.cluster.name, made);
+    }
+    feature.connect?.(stack, deployed);
+    components[feature.key] = deployed;
+    return deployed;
   };
+  FEATURES.forEach(deploy);
+  return components as Components;
 }
 
 /** Everything that a stack deploys. */
 export class Fleet extends pulumi.ComponentResource {
-  readonly sites: readonly Site[];
+  readonly sites: readonly Site<FullCluster>[];
   /** By stack key, then by cluster name. */
-  readonly components: ReturnType<typeof deployComponents>;
+  readonly components: Components;
   readonly outputs: FleetOutputs;
 
-  constructor(name: string, args: FleetArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { stack, access, secret, unreachable, uid } = args;
-    const resources = new Map<string, pulumi.CustomResource>();
-    const collect: pulumi.ResourceTransformation = ({ name, resource }) =>
-      void resources.set(name, resource as pulumi.CustomResource);
-    const transformations = [...protection(stack), collect, ...(opts?.transformations ?? [])];
-    super("flotilla:fleet:Fleet", name, {}, { ...opts, transformations });
-    const inWave = createWaves(stack.clusters, this, unreachable);
-    this.sites = stack.clusters.map(
-      (cluster) =>
-        new Site({ cluster, access: access(cluster), nodes: nodeMetadata(stack, cluster), secret }, inWave(cluster)),
-    );
-    this.components = deployComponents(stack, this.sites);
+  constructor(
+    name: string,
+    { stack, access, secret, unreachable, uid }: FleetArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    super("flotilla:fleet:Fleet", name, {}, opts);
+    const waves = new Waves(stack.clusters, this);
+    const protect = protection(stack);
+    this.sites = stack.clusters.map((cluster) => {
+      // No wave may wait for a new object that --exclude skips.
+      const ordering = unreachable?.has(cluster.name) ? refuseWrites(cluster) : waves.collectAwaited(cluster);
+      const args = { cluster, access: access(cluster), nodes: nodeMetadata(stack, cluster), secret };
+      return new Site(args, { parent: waves.of(cluster), transformations: [ordering, ...protect(cluster)] });
+    });
+    this.components = deployFeatures(stack, this.sites);
     this.outputs = {
       ...(stack.hub && { hub: stack.hub.name }),
       clusters: Object.fromEntries(
-        stack.clusters.map((cluster) => [cluster.name, this.outputsOf(cluster, uid?.(cluster, resources))]),
+        this.sites.map((site) => [site.cluster.name, this.outputsOf(site.cluster, uid?.(site))]),
       ),
     };
     this.registerOutputs({});

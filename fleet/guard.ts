@@ -6,12 +6,13 @@ import { findAccess, type PulumiValues } from "./live/access";
 import { KubeClient } from "./live/client";
 import { preflight } from "./live/preflight";
 import { checkRemovals, readMemory } from "./memory";
+import { type Cluster, clusterPath } from "./model";
 import type { Plan } from "./plan";
 import { whenRestored } from "./rebuilt";
 import { livingClusters, NO_ACCESS } from "./retire";
+import type { Access } from "./site";
 import { NAMESPACE } from "./stack/file";
 import { decode } from "./stack/sources";
-import { clusterPath } from "./stack/stack";
 
 function suppliedSecret(name: string): string {
   return String(valueAt(decode(pulumi.runtime.getConfig(`${NAMESPACE}:secrets`)), [name]));
@@ -44,19 +45,20 @@ export async function checkClusters(checked: Plan): Promise<FleetArgs> {
   for (const text of checked.format(all)) await pulumi.log.warn(text.replace(/^warning: /, ""));
   await fenceOff(unseen);
 
-  const accessTo: FleetArgs["access"] = ({ name }) => access.get(name) ?? NO_ACCESS;
+  const accessTo = ({ name }: Cluster): Access => access.get(name) ?? NO_ACCESS;
   const seenById = new Map(seen.map((each) => [each.cluster.id, each]));
   return {
     stack,
     unreachable: new Set(unseen.map(({ cluster }) => cluster.name)),
     access: accessTo,
     secret: (name) => pulumi.secret(suppliedSecret(name)),
-    uid(cluster, resources) {
+    uid(site) {
+      const { cluster } = site;
       const found = seenById.get(cluster.id);
       if (!found) return cluster.retire === "dead" ? undefined : memory.get(cluster.id)?.uid;
       if (!found.isRebuilt) return found.uid;
       const client = new KubeClient(accessTo(cluster).kubeconfig, cluster.requestTimeoutSeconds);
-      return whenRestored(cluster, client, checked.objectsOf(cluster), resources).apply(() => found.uid);
+      return whenRestored(site, client, checked.objectsOf(cluster)).apply(() => found.uid);
     },
   };
 }

@@ -1,8 +1,7 @@
 export { readStack } from "./engine";
-export { Fleet, type FleetArgs, type FleetOutputs } from "./fleet";
+export { FLEET_NAME, Fleet, type FleetArgs, type FleetOutputs } from "./fleet";
 export { checkClusters } from "./guard";
 export { Plan, planFile } from "./plan";
-export { FLEET_NAME } from "./recording/record-stack";
 export type { RecordedResource, Recording } from "./recording/recording";
 export { type Access, Site } from "./site";
-export type { Cluster, Stack } from "./stack/stack";
+export type { FullCluster as Cluster, FullStack as Stack } from "./stack/schema";

@@ -1,7 +1,7 @@
 /** What a stack remembers of its clusters: its own outputs from the last `up`. */
 import * as pulumi from "@pulumi/pulumi";
 import { type Problem, sortedEntries, warning } from "../components/common";
-import type { Stack } from "./stack/stack";
+import type { Stack } from "./model";
 
 export interface RememberedCluster {
   readonly name: string;

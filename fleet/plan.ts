@@ -1,26 +1,43 @@
-import { formatProblem, isError, type Path, type Problem, ProblemsError, type Requirement } from "../components/common";
+/** The way from a stack's sources to its plan: merge, parse, check, record. */
+import * as pulumi from "@pulumi/pulumi";
+import {
+  formatProblem,
+  isError,
+  type Problem,
+  ProblemsError,
+  placeholder,
+  type Requirement,
+} from "../components/common";
 import { checkStack } from "./check";
+import { FEATURES } from "./features";
+import { FLEET_NAME, Fleet, type FleetArgs } from "./fleet";
+import type { Cluster } from "./model";
 import { checkDuplicates } from "./recording/check-duplicates";
 import { checkPods } from "./recording/check-pods";
 import { impliedRequirements } from "./recording/implied";
-import { recordStack } from "./recording/record-stack";
+import { record } from "./recording/record";
 import { objectsByCluster, type RecordedObject, type Recording } from "./recording/recording";
 import { emptyRetired } from "./retire";
 import { withoutIncluded } from "./stack/included";
-import { locator } from "./stack/locate";
+import type { FullStack } from "./stack/schema";
+import { mergeSources, type Settings } from "./stack/settings";
 import { type Sources, sourcesFromFile } from "./stack/sources";
-import { type Cluster, parseStack, type Stack } from "./stack/stack";
-import { FEATURES } from "./wiring/features";
+import { parseStack } from "./stack/stack";
+
+function refusalOf({ stackName, included, placeOf }: Settings, problems: readonly Problem[]): ProblemsError {
+  const told = problems.map((problem) => withoutIncluded(problem, included));
+  return new ProblemsError(told, `Stack ${stackName}`, placeOf);
+}
 
 /** A stack that has passed every check that needs no cluster, and what it would deploy. */
 export class Plan {
   readonly warnings: readonly Problem[];
   private readonly objects: ReadonlyMap<string, readonly RecordedObject[]>;
 
-  /** Throws a `ProblemsError` if the recorded pods, or `earlier`, have an error. */
+  /** Throws a `ProblemsError` if the recorded objects, or `earlier`, have an error. */
   constructor(
-    readonly sources: Sources,
-    readonly stack: Stack,
+    readonly sources: Settings,
+    readonly stack: FullStack,
     readonly recording: Recording,
     earlier: readonly Problem[],
   ) {
@@ -42,16 +59,14 @@ export class Plan {
   }
 
   requirementsOf(cluster: Cluster): Requirement[] {
-    const stated = FEATURES.flatMap((feature) => feature.requirements(this.stack, cluster));
+    const stated = FEATURES.flatMap((feature) => feature.requirements?.(this.stack, cluster) ?? []);
     return [...stated, ...impliedRequirements(cluster, this.objectsOf(cluster), stated)];
   }
 
   /** Each problem as text, with its file and line. */
   format(problems: readonly Problem[]): string[] {
-    const placeOf = placesIn(this.sources);
-    return problems.map((problem) =>
-      formatProblem(withoutIncluded(problem, this.sources.included), placeOf(problem.path)),
-    );
+    const { included, placeOf } = this.sources;
+    return problems.map((problem) => formatProblem(withoutIncluded(problem, included), placeOf(problem.path)));
   }
 
   refuseErrors(problems: readonly Problem[]): void {
@@ -59,28 +74,34 @@ export class Plan {
   }
 }
 
-function placesIn(sources: Sources): (path: Path) => string | undefined {
-  const locate = locator(sources.layers);
-  return (path) => locate(path)?.place;
-}
-
-function refusalOf(sources: Sources, problems: readonly Problem[]): ProblemsError {
-  const told = problems.map((problem) => withoutIncluded(problem, sources.included));
-  return new ProblemsError(told, `Stack ${sources.stackName}`, placesIn(sources));
-}
-
 /** Merges, parses and checks. Throws one `ProblemsError` with every problem, if any is an error. */
-export function loadStack(sources: Sources): { stack: Stack; warnings: Problem[] } {
-  const { stack: parsed, problems } = parseStack(sources);
+export function loadStack(sources: Sources): { settings: Settings; stack: FullStack; warnings: Problem[] } {
+  const settings = mergeSources(sources);
+  const { stack: parsed, problems } = parseStack(settings);
   const stack = parsed && emptyRetired(parsed);
   const all = [...problems, ...(stack ? checkStack(stack) : [])];
-  if (!stack || all.some(isError)) throw refusalOf(sources, all);
-  return { stack, warnings: all };
+  if (!stack || all.some(isError)) throw refusalOf(settings, all);
+  return { settings, stack, warnings: all };
+}
+
+/** A fleet's arguments with placeholders for all that only a real run knows. */
+export function offlineArgs(stack: FullStack, secrets: Sources["secrets"]): FleetArgs {
+  return {
+    stack,
+    access: ({ id }) => ({ kubeconfig: placeholder(id, "kubeconfig"), server: `https://${id}.placeholder.invalid` }),
+    secret: (name) => pulumi.secret(placeholder("secrets", name, secrets[name] ?? "")),
+  };
 }
 
 export async function plan(sources: Sources): Promise<Plan> {
-  const { stack, warnings } = loadStack(sources);
-  return new Plan(sources, stack, await recordStack(stack, sources.secrets), warnings);
+  const { settings, stack, warnings } = loadStack(sources);
+  const recording = await record(
+    stack.name,
+    () => new Fleet(FLEET_NAME, offlineArgs(stack, sources.secrets)),
+    stack.project,
+  );
+  const clusters = stack.clusters.map(({ id, name, role, context }) => ({ id, name, role, context }));
+  return new Plan(settings, stack, { ...recording, clusters }, warnings);
 }
 
 /** Offline. The stack's name comes from the file's, unless it is given. */

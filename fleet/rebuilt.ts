@@ -4,21 +4,20 @@ import { UserError } from "../components/common";
 import { type KubeClient, referenceTo } from "./live/client";
 import { RESTORE_COMMAND } from "./live/identity";
 import { describeObject, type RecordedObject } from "./recording/recording";
-import type { Cluster } from "./stack/stack";
+import type { Site } from "./site";
 
 /**
  * Fails the run if one of `objects` is missing once Pulumi takes it to exist. That is when its resource has an ID: in a
  * preview only if the state lists it, and in an update also after it was created.
  */
 export function whenRestored(
-  cluster: Cluster,
+  { cluster, resources }: Site,
   client: KubeClient,
   objects: readonly RecordedObject[],
-  resources: ReadonlyMap<string, pulumi.CustomResource>,
 ): pulumi.Output<unknown> {
   let failure: UserError | undefined;
   const checks = objects.map(({ name, inputs }) =>
-    resources.get(name)?.id.apply(async () => {
+    (resources.get(name) as pulumi.CustomResource | undefined)?.id.apply(async () => {
       if (await client.get(referenceTo(inputs), { metadataOnly: true })) return;
       // One error for all, which Pulumi then prints once.
       failure ??= new UserError(

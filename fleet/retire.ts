@@ -1,6 +1,7 @@
+import { FEATURES } from "./features";
+import type { Cluster, Stack } from "./model";
 import type { Access } from "./site";
 import { COMPONENT_KEYS } from "./stack/schema";
-import type { Cluster, Stack } from "./stack/stack";
 
 /** It keeps what reaches and identifies it, so that the preflight still guards the run that deletes its objects. */
 function emptied(cluster: Cluster): Cluster {
@@ -9,11 +10,12 @@ function emptied(cluster: Cluster): Cluster {
       (key) => [key, undefined],
     ),
   );
-  return { ...cluster, ...off, nodeAgent: false, role: "spoke", network: {}, nodes: {}, nodePools: {}, rotate: {} };
+  const kept: Partial<Cluster> = Object.assign({}, ...FEATURES.map((feature) => feature.whenRetired?.(cluster)));
+  return { ...cluster, ...off, ...kept, role: "spoke", network: {}, nodes: {}, nodePools: {}, rotate: {} };
 }
 
 /** The stack as if its retired clusters asked for nothing. */
-export function emptyRetired(stack: Stack): Stack {
+export function emptyRetired<Whole extends Stack>(stack: Whole): Whole {
   const clusters = stack.clusters.map((cluster) => (cluster.retire ? emptied(cluster) : cluster));
   return { ...stack, clusters, hub: clusters.find(({ role }) => role === "hub") };
 }

@@ -1,8 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { mapValues, Scope, type ScopeSettings } from "../components/common";
-import type { Cluster } from "./stack/stack";
-import type { NodeMetadata } from "./wiring/nodes";
+import { mapValues, Scope, type ScopeSettings, type Traits, traitsOf } from "../components/common";
+import { type Cluster, type NodeMetadata, scopeOf } from "./model";
 
 /** How to reach a cluster. */
 export interface Access {
@@ -12,17 +11,21 @@ export interface Access {
   readonly tlsServerName?: string;
 }
 
-export interface SiteArgs {
-  readonly cluster: Cluster;
+export interface SiteArgs<Own extends Cluster = Cluster> {
+  readonly cluster: Own;
   readonly access: Access;
   readonly nodes: Readonly<Record<string, NodeMetadata>>;
   /** Gives an entry of `flotilla:secrets`. */
   readonly secret: (name: string) => pulumi.Output<string>;
 }
 
+export const SITE_TYPE = "flotilla:fleet:Cluster";
+
 /** The parent of everything on one cluster, with its one provider and its nodes' labels. */
-export class Site extends pulumi.ComponentResource {
-  readonly cluster: Cluster;
+export class Site<Own extends Cluster = Cluster> extends pulumi.ComponentResource {
+  readonly cluster: Own;
+  /** Everything on the cluster, by logical name. */
+  readonly resources: ReadonlyMap<string, pulumi.Resource>;
   /** The address and certificate name in the cluster's kubeconfig. */
   readonly address: Omit<Access, "kubeconfig">;
   readonly secret: SiteArgs["secret"];
@@ -31,21 +34,34 @@ export class Site extends pulumi.ComponentResource {
   readonly provider: k8s.Provider;
   readonly nodePatches: Readonly<Record<string, k8s.core.v1.NodePatch>>;
 
-  constructor({ cluster, access, nodes, secret }: SiteArgs, opts: pulumi.ComponentResourceOptions) {
-    super("flotilla:fleet:Cluster", `${cluster.id}/cluster`, {}, opts);
-    const { id: clusterId, images, workloadDefaults, readiness } = cluster;
+  constructor({ cluster, access, nodes, secret }: SiteArgs<Own>, opts: pulumi.ComponentResourceOptions) {
+    const resources = new Map<string, pulumi.Resource>();
+    const traits: Record<string, Traits | undefined> = {};
+    const collect: pulumi.ResourceTransformation = (child) => {
+      resources.set(child.name, child.resource);
+      traits[child.name] = traitsOf(child.opts);
+      return undefined;
+    };
+    super(
+      SITE_TYPE,
+      `${cluster.id}/cluster`,
+      {},
+      { ...opts, transformations: [collect, ...(opts.transformations ?? [])] },
+    );
+    this.resources = resources;
     this.cluster = cluster;
     this.address = { server: access.server, tlsServerName: access.tlsServerName };
     this.secret = secret;
-    this.scopeArgs = { clusterId, images, workloadDefaults, readiness, logWarnings: false };
+    this.scopeArgs = scopeOf(cluster);
     this.provider = this.connect(access);
     this.nodePatches = this.markNodes(nodes);
-    this.registerOutputs({});
+    // A live review reads the traits from the state. The promise waits until the components have been added.
+    this.registerOutputs({ traits: Promise.resolve().then(() => traits) });
   }
 
-  /** A component's logical name. `component` is its stack key in kebab case. */
+  /** A component's logical name: the cluster's id, then its stack key in kebab case. */
   name(component: string): string {
-    return `${this.cluster.id}/${component}`;
+    return `${this.cluster.id}/${component.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   }
 
   /** A component's options. It comes after the nodes' labels, or its DaemonSets would be "ready" on no node. */

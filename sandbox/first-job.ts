@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { parseQuantity, valueAt } from "../components/common";
-import { KUEUE_API } from "../components/kueue/manifests";
-import { poolsOf } from "../components/kueue/quotas";
-import type { Stack } from "../fleet/stack/stack";
-import { capacities, workerName } from "../fleet/wiring/kueue/members";
+import { KUEUE_API, poolsOf } from "../components/kueue";
+import { capacities, workerName } from "../fleet/features/kueue/members";
+import type { FullStack } from "../fleet/stack/schema";
 import type { KubeClient, KubeObject } from "./cluster/client";
 import type { Sandbox } from "./sandbox";
 import { until } from "./system/wait";
@@ -47,7 +46,7 @@ export async function spokeThatRan(hub: KubeClient, job: KubeObject): Promise<st
 }
 
 /** Submits a Job on the hub and says on which spoke it completed; or says why this stack can run none. */
-export async function submitFirstJob(sandbox: Sandbox, { kueue, hub, clusters }: Stack): Promise<string> {
+export async function submitFirstJob(sandbox: Sandbox, { kueue, hub, clusters }: FullStack): Promise<string> {
   if (kueue?.mode !== "direct" || !hub) {
     return "No job was submitted: the sandbox dispatches jobs only from a hub in Kueue's direct mode.";
   }

@@ -1,4 +1,4 @@
-import type { Cluster } from "../fleet/stack/stack";
+import type { Cluster } from "../fleet/model";
 
 /** Where a cluster of the stack is found in the sandbox. */
 export interface Whereabouts {

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { count } from "../../components/common";
+import { type Link, linksOf } from "../../fleet/features/kilo/links";
+import { mermaid } from "../../fleet/features/kilo/mermaid";
+import type { Cluster } from "../../fleet/model";
 import type { Plan } from "../../fleet/plan";
 import { type Placement, placements } from "../../fleet/recording/placement";
 import { describeObject, isObject } from "../../fleet/recording/recording";
-import type { Cluster } from "../../fleet/stack/stack";
-import { type Link, linksOf, mermaid } from "../../fleet/wiring/kilo/links";
 import { planOf, type StackOptions, withStackOptions } from "../stack-option";
 import { table } from "../table";
 

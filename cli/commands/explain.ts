@@ -3,7 +3,7 @@ import { Document, isScalar, type Node } from "yaml";
 import { formatPath } from "../../components/common";
 import { loadStack } from "../../fleet/plan";
 import { explain, type Setting } from "../../fleet/stack/explain";
-import type { Origin } from "../../fleet/stack/locate";
+import type { Origin } from "../../fleet/stack/settings";
 import { sourcesFromFile } from "../../fleet/stack/sources";
 import { clusterNamed, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
 
@@ -12,9 +12,9 @@ const WIDEST_ALIGNED = 64;
 /** No stack file holds this, and YAML would escape it in a value. */
 const GAP = "\0";
 
-function describeOrigin({ place = "", path: [top, profile] }: Origin): string {
+function describeOrigin({ place = "", profile }: Origin): string {
   const line = place.replace(/:\d+$/, "");
-  return top === "profiles" ? `${line} (profile ${profile})` : line;
+  return profile === undefined ? line : `${line} (profile ${profile})`;
 }
 
 function describeOrigins({ origins }: Setting): string {
@@ -55,8 +55,7 @@ export function addExplainCommand(program: Command): void {
     .argument("<cluster>", "its name in the stack")
     .option("--json", "print a list of settings, each with its path, value and origins")
     .action((name: string, options: StackOptions & { json?: boolean }) => {
-      const sources = sourcesFromFile(stackFileOf(options));
-      const cluster = clusterNamed(loadStack(sources).stack, name);
-      process.stdout.write((options.json ? toJson : toYaml)(explain(sources, cluster)));
+      const { settings, stack } = loadStack(sourcesFromFile(stackFileOf(options)));
+      process.stdout.write((options.json ? toJson : toYaml)(explain(settings, clusterNamed(stack, name))));
     });
 }

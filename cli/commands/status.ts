@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { count, groupBy } from "../../components/common";
+import { count, groupBy, startsWith } from "../../components/common";
+import { clusterPath } from "../../fleet/model";
 import { livingClusters } from "../../fleet/retire";
 import { accessFor, livePlanOf } from "../live-stack";
 import { type StackOptions, withStackOptions } from "../stack-option";
@@ -40,7 +41,9 @@ async function surveyFleet(options: StackOptions): Promise<{ stack: string; clus
   const clusters = living.map(async (cluster): Promise<ClusterStatus> => {
     const found = access.get(cluster.name);
     if (found) return surveyCluster(plan, cluster, found);
-    const reasons = problems.filter(({ path }) => path[1] === cluster.name).map(({ cause, fix }) => `${cause} ${fix}`);
+    const reasons = problems
+      .filter(({ path }) => startsWith(path, clusterPath(cluster)))
+      .map(({ cause, fix }) => `${cause} ${fix}`);
     return { name: cluster.name, state: "unreachable", problems: reasons, objects: [] };
   });
   return { stack: plan.stack.name, clusters: await Promise.all(clusters) };

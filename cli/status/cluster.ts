@@ -4,9 +4,9 @@ import { ConnectionError, RefusedError } from "../../fleet/live/failures";
 import { checkUid, uidOf } from "../../fleet/live/identity";
 import { checkTenancy } from "../../fleet/live/ownership";
 import { checkRequirements } from "../../fleet/live/requirements";
+import type { Cluster } from "../../fleet/model";
 import type { Plan } from "../../fleet/plan";
 import type { Access } from "../../fleet/site";
-import type { Cluster } from "../../fleet/stack/stack";
 import { type ObjectStatus, surveyObjects } from "./survey";
 
 export interface ClusterStatus {

@@ -1,11 +1,9 @@
 /** Whether a DaemonSet is where the stack places it. Its own counts cannot say: they follow the nodes as they are. */
 import { sortedEntries, valueAt } from "../../components/common";
-import { MPS_LABEL } from "../../components/device-plugin/usage";
-import { KERNEL_LABEL } from "../../components/kilo/nodes";
 import type { LiveObject } from "../../fleet/live/client";
+import type { Cluster } from "../../fleet/model";
 import { obstacle, type Placement } from "../../fleet/recording/placement";
-import { podOf, type RecordedPod } from "../../fleet/recording/recording";
-import type { Cluster } from "../../fleet/stack/stack";
+import type { RecordedPod } from "../../fleet/recording/recording";
 import { faultOf } from "./health";
 import { asHost } from "./nodes";
 
@@ -14,21 +12,6 @@ export interface Sighting {
   /** The names of the nodes that have one of its pods. */
   readonly covered: ReadonlySet<string | undefined>;
   readonly nodes: ReadonlyMap<string, LiveObject>;
-}
-
-function isMps(pod: RecordedPod | undefined): boolean {
-  return pod?.nodeSelector?.[MPS_LABEL] !== undefined;
-}
-
-/** Some take only the nodes that another leaves over, or those that have been given a mode. There may be none. */
-function mayStandBy(pod: RecordedPod | undefined): boolean {
-  const terms = pod?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
-  const takesTheRest = terms.some(
-    ({ matchFields = [], matchExpressions = [] }) =>
-      matchFields.some(({ operator }) => operator === "NotIn") ||
-      matchExpressions.some(({ key }) => key === KERNEL_LABEL),
-  );
-  return takesTheRest || isMps(pod);
 }
 
 /** Nothing on a node names its pool, so this is the one whose labels describe it most closely. */
@@ -50,12 +33,11 @@ function whyNotOn(daemonSet: LiveObject, node: LiveObject | undefined): string {
 /** Each place at which the DaemonSet is missing, with the reason. */
 export function gapsOf(cluster: Cluster, { workload, hosts }: Placement, sighting: Sighting): string[] {
   const { daemonSet, covered, nodes } = sighting;
-  const pod = podOf(workload);
-  // Only that ConfigMap knows which nodes use MPS.
-  if (isMps(pod) && cluster.devicePlugin?.existingConfigMap !== undefined) return [];
+  const { standsBy } = workload.traits ?? {};
+  if (standsBy === "unforeseen") return [];
   if (hosts.length === 0) {
     const fault = "runs on no node, and matches no declared node or pool";
-    return covered.size > 0 || mayStandBy(pod) ? [] : [fault];
+    return covered.size > 0 || standsBy ? [] : [fault];
   }
   // A pool's nodes come and go, so they count only once the DaemonSet runs nowhere.
   const membersOf = (pool: string): string[] =>

@@ -1,7 +1,7 @@
 import { sortedEntries, type Taint, valueAt } from "../../components/common";
 import type { LiveObject } from "../../fleet/live/client";
+import type { NodeMetadata } from "../../fleet/model";
 import type { Host } from "../../fleet/recording/placement";
-import type { NodeMetadata } from "../../fleet/wiring/nodes";
 
 /** Each label and annotation that the node should have, and has lost or holds with another value. */
 export function lostMarks(wanted: NodeMetadata, node: LiveObject): string[] {

@@ -1,6 +1,9 @@
 import { valueAt } from "../../components/common";
+import { FEATURES } from "../../fleet/features";
 import { type KubeClient, type LiveObject, referenceTo } from "../../fleet/live/client";
 import { describeOwner, isForeign } from "../../fleet/live/ownership";
+import type { Cluster, NodeMetadata } from "../../fleet/model";
+import { nodeMetadata } from "../../fleet/nodes";
 import type { Plan } from "../../fleet/plan";
 import { type Placement, placements } from "../../fleet/recording/placement";
 import {
@@ -10,9 +13,6 @@ import {
   type RecordedObject,
   stackKeyOf,
 } from "../../fleet/recording/recording";
-import type { Cluster } from "../../fleet/stack/stack";
-import { deliveredQueues } from "../../fleet/wiring/kueue/members";
-import { type NodeMetadata, nodeMetadata } from "../../fleet/wiring/nodes";
 import { gapsOf } from "./coverage";
 import { faultOf, reasonOf, runsPods, shortfallOf } from "./health";
 import { lostMarks } from "./nodes";
@@ -69,10 +69,10 @@ class Survey {
   }
 
   /** These name no owning stack. */
-  async ofDelivered(wanted: Manifest): Promise<ObjectStatus> {
+  async ofDelivered(component: string, wanted: Manifest): Promise<ObjectStatus> {
     const live = await this.client.get(referenceTo(wanted));
     const verdict = verdictOn(live ? faultOf(wanted.kind, live) : "has not been delivered by OCM");
-    return { component: "kueue", object: describeObject(wanted), ...verdict };
+    return { component, object: describeObject(wanted), ...verdict };
   }
 
   private async verdict(wanted: RecordedObject): Promise<Verdict> {
@@ -150,6 +150,8 @@ export function surveyObjects(client: KubeClient, plan: Plan, cluster: Cluster):
   const survey = new Survey(client, plan, cluster);
   return Promise.all([
     ...plan.objectsOf(cluster).map((object) => survey.of(object)),
-    ...deliveredQueues(plan.stack, cluster).map((object) => survey.ofDelivered(object)),
+    ...FEATURES.flatMap(
+      ({ key, delivered }) => delivered?.(plan.stack, cluster).map((object) => survey.ofDelivered(key, object)) ?? [],
+    ),
   ]);
 }

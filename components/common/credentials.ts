@@ -1,10 +1,8 @@
 import type * as pulumi from "@pulumi/pulumi";
 import * as random from "@pulumi/random";
+import { type Rotation, withTraits } from "./traits";
 
-export interface Credential {
-  /** Its key under `rotate`. */
-  readonly credential: string;
-  readonly generation: number;
+export interface Credential extends Rotation {
   /** Further facts whose change makes a new value. */
   readonly keepers?: Readonly<Record<string, string>>;
 }
@@ -21,7 +19,10 @@ export function generatePassword(
   opts: pulumi.CustomResourceOptions,
 ): random.RandomPassword {
   const args = { length: 43, special: false, keepers: { ...keepers, credential, generation: String(generation) } };
-  return new random.RandomPassword(name, args, opts);
+  return new random.RandomPassword(name, args, {
+    ...opts,
+    ...withTraits({ disposable: true, rotation: { credential, generation } }),
+  });
 }
 
 const PLACEHOLDER = "placeholder~";

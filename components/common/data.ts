@@ -1,4 +1,4 @@
-import type { Path } from "./problems";
+import type { Path } from "./paths";
 
 export type PlainObject = Record<string, unknown>;
 

@@ -1,7 +1,11 @@
 import { z } from "zod";
+import { mapValues } from "./data";
 import { dnsSubdomain, matching } from "./schema";
 
-/** Every image that Flotilla deploys. */
+/** Pinned images, by their key under `images.overrides`. */
+export type Images<Name extends string = string> = Readonly<Record<Name, { repository: string; tag: string }>>;
+
+/** Every image of the built-in components. Each of those takes an override of any, so one setting can serve them all. */
 export const IMAGES = {
   clusterAgent: { repository: "harbor.nbfc.io/mlsysops/cluster-agent", tag: "latest" },
   devicePlugin: { repository: "nvcr.io/nvidia/k8s-device-plugin", tag: "v0.20.0" },
@@ -39,29 +43,27 @@ const imageOverride = z.strictObject({
     .describe("`Always` by default for the tag `latest` without a digest, otherwise `IfNotPresent`."),
 });
 
-const overrideShape = Object.fromEntries(
-  Object.entries(IMAGES).map(([name, { repository, tag }]) => [
-    name,
+export function imageSettingsFor<Name extends string>(images: Images<Name>) {
+  const overrides = mapValues<Images[string], unknown>(images, ({ repository, tag }) =>
     imageOverride.optional().describe(`Replaces parts of \`${repository}:${tag}\`.`),
-  ]),
-) as Record<ImageName, z.ZodOptional<typeof imageOverride>>;
+  ) as Record<Name, z.ZodOptional<typeof imageOverride>>;
+  return z.strictObject({
+    registry: matching(
+      `${HOST}(/${SEGMENT})*`,
+      "a registry",
+      "Write it as host[:port][/path], with no scheme and no final slash.",
+    )
+      .optional()
+      .describe("A mirror for every image. The whole original name, host included, is appended to it."),
+    pullSecrets: z
+      .array(dnsSubdomain)
+      .optional()
+      .describe("Secrets in each workload's namespace that log in to the registry."),
+    overrides: z.strictObject(overrides).optional().describe("Changes to single images."),
+  });
+}
 
-export const imageSettings = z.strictObject({
-  registry: matching(
-    `${HOST}(/${SEGMENT})*`,
-    "a registry",
-    "Write it as host[:port][/path], with no scheme and no final slash.",
-  )
-    .optional()
-    .describe("A mirror for every image. The whole original name, host included, is appended to it."),
-  pullSecrets: z
-    .array(dnsSubdomain)
-    .optional()
-    .describe("Secrets in each workload's namespace that log in to the registry."),
-  overrides: z.strictObject(overrideShape).optional().describe("Changes to single images."),
-});
-
-export type ImageSettings = z.output<typeof imageSettings>;
+export type ImageSettings = z.output<ReturnType<typeof imageSettingsFor<string>>>;
 
 export interface ContainerImage {
   readonly image: string;
@@ -82,21 +84,16 @@ function mirrored(repository: string, registry: string | undefined): string {
 }
 
 /** True if the image can change with no commit. */
-export function isFloating(settings: ImageSettings, name: ImageName): boolean {
-  const { tag = IMAGES[name].tag, digest } = settings.overrides?.[name] ?? {};
+export function isFloating(settings: ImageSettings, name: string, pinnedTag: string): boolean {
+  const { tag = pinnedTag, digest } = settings.overrides?.[name] ?? {};
   return digest === undefined && tag === "latest";
 }
 
-/** `defaultTag` is for an image whose tag follows another setting, such as an OpenStack release. */
-export function containerImage(
-  settings: ImageSettings,
-  name: ImageName,
-  defaultTag: string = IMAGES[name].tag,
-): ContainerImage {
-  const { repository = IMAGES[name].repository, tag, digest, pullPolicy } = settings.overrides?.[name] ?? {};
-  const version = digest === undefined ? `:${tag ?? defaultTag}` : `${tag === undefined ? "" : `:${tag}`}@${digest}`;
+export function containerImage(settings: ImageSettings, name: string, pinned: Images[string]): ContainerImage {
+  const { repository = pinned.repository, tag, digest, pullPolicy } = settings.overrides?.[name] ?? {};
+  const version = digest === undefined ? `:${tag ?? pinned.tag}` : `${tag === undefined ? "" : `:${tag}`}@${digest}`;
   return {
     image: `${mirrored(repository, settings.registry)}${version}`,
-    imagePullPolicy: pullPolicy ?? (isFloating(settings, name) ? "Always" : "IfNotPresent"),
+    imagePullPolicy: pullPolicy ?? (isFloating(settings, name, pinned.tag) ? "Always" : "IfNotPresent"),
   };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isPlainObject, valueAt } from "./data";
-import { error, formatPath, type Path, type Problem } from "./problems";
+import { formatPath, type Path } from "./paths";
+import { error, type Problem } from "./problems";
 import { isDeferred, unquotedNumber } from "./schema";
 import { nearest, suggest } from "./suggest";
 

@@ -1,15 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { groupBy, isPlainObject, uniqueBy, valueAt } from "./data";
+import { type Dropped, isDamaged, undamaged } from "./dropped";
 import { problemsOfIssue } from "./issues";
-import { formatPath, formatProblem, isError, type Path, type Problem, ProblemsError, startsWith } from "./problems";
+import { formatPath, type Path } from "./paths";
+import { formatProblem, isError, type Problem, ProblemsError } from "./problems";
 
 export interface Parsed<T> {
   /** What remains valid once the faulty parts are left out. Fit for further checks only, if there are problems. */
   readonly value: T | undefined;
   readonly problems: readonly Problem[];
-  /** The parts left out. */
-  readonly dropped: readonly Path[];
+  readonly dropped: Dropped;
 }
 
 /** A copy without the keys at `paths`. */
@@ -31,11 +32,6 @@ function removable(data: unknown, path: Path): Path {
   return path.length === 0 || present ? path : removable(data, path.slice(0, -1));
 }
 
-/** True if the problem may be a mere consequence of leaving those parts out. */
-export function followsFrom(dropped: readonly Path[], { path }: Problem): boolean {
-  return dropped.some((gone) => startsWith(path, gone) || startsWith(gone, path));
-}
-
 /** The problems that do not follow from `dropped`. One slip can be copied to a thousand clusters, hence the index. */
 function unrelatedTo(dropped: readonly Path[], problems: readonly Problem[]): Problem[] {
   const branchOf = (path: Path): string => formatPath(path.slice(0, 2));
@@ -43,7 +39,7 @@ function unrelatedTo(dropped: readonly Path[], problems: readonly Problem[]): Pr
   const byBranch = groupBy(dropped, branchOf);
   return problems.filter((problem) => {
     const near = problem.path.length < 2 ? dropped : [...shallow, ...(byBranch.get(branchOf(problem.path)) ?? [])];
-    return !followsFrom(near, problem);
+    return !isDamaged(near, problem.path);
   });
 }
 
@@ -80,10 +76,10 @@ export function parseArgs<T extends { readonly logWarnings?: boolean }>(
   subject: string,
   schema: z.ZodType<T>,
   args: unknown,
-  check: (args: T) => readonly Problem[] = () => [],
+  check: (args: T, dropped: Dropped) => readonly Problem[] = () => [],
 ): T {
   const { value, problems, dropped } = parse(schema, args);
-  const all = [...problems, ...(value ? check(value) : []).filter((problem) => !followsFrom(dropped, problem))];
+  const all = [...problems, ...undamaged(dropped, value ? check(value, dropped) : [])];
   if (value === undefined || all.some(isError)) throw new ProblemsError(all, subject);
   if (value.logWarnings !== false) for (const problem of all) void pulumi.log.warn(formatProblem(problem, subject));
   return value;

@@ -1,7 +1,5 @@
 import { RunError } from "@pulumi/pulumi/errors";
-
-/** The keys and list indexes that lead to a value. */
-export type Path = readonly (string | number)[];
+import { formatPath, type Path } from "./paths";
 
 /** Something wrong with the input. No field ever holds a secret. */
 export interface Problem {
@@ -28,18 +26,6 @@ export function isError(problem: Problem): boolean {
 /** Moves problems or requirements whose paths start at a component's arguments to where those arguments stand. */
 export function under<T extends { readonly path?: Path }>(prefix: Path, items: readonly T[]): T[] {
   return items.map((item) => ({ ...item, path: [...prefix, ...(item.path ?? [])] }));
-}
-
-export function startsWith(path: Path, prefix: Path): boolean {
-  return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
-}
-
-/** Writes a path as `pulumi config set --path` reads it. */
-export function formatPath(path: Path): string {
-  const steps = path.map((step) =>
-    typeof step === "string" && /^[\w-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
-  );
-  return steps.join("").replace(/^\./, "");
 }
 
 /** `place` is `file:line:column`, where that is known. */

@@ -1,4 +1,4 @@
-import type { Path } from "./problems";
+import type { Path } from "./paths";
 
 interface RequirementBase {
   /** Completes "X is missing, and ...": "the scheduler reads its Placement account from it". */

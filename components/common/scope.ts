@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { type ContainerImage, containerImage, type ImageName, imageSettings } from "./images";
+import { type ContainerImage, containerImage, IMAGES, type ImageName, type Images, imageSettingsFor } from "./images";
 import { readinessPolicy } from "./readiness";
 import { dnsLabel } from "./schema";
 import { workloadOptions } from "./workload-options";
@@ -14,15 +14,19 @@ export const MANAGER_ANNOTATION = "pulumi.com/patchFieldManager";
 export const MANAGED_BY = { "app.kubernetes.io/managed-by": "flotilla" } as const;
 
 /** What every component takes besides its own settings. In a fleet, they come from the cluster's entry. */
-export const scopeShape = {
-  clusterId: dnsLabel.default("default").describe("Names the cluster in each object's owner and field manager."),
-  images: imageSettings.prefault({}).describe("A mirror, pull secrets and changes to single images."),
-  workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath the component's own."),
-  readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
-  logWarnings: z.boolean().default(true).describe("Whether the constructor logs its warnings."),
-};
+export function scopeShapeFor<Name extends string>(images: Images<Name>) {
+  return {
+    clusterId: dnsLabel.default("default").describe("Names the cluster in each object's owner and field manager."),
+    images: imageSettingsFor(images).prefault({}).describe("A mirror, pull secrets and changes to single images."),
+    workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath the component's own."),
+    readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
+    logWarnings: z.boolean().default(true).describe("Whether the constructor logs its warnings."),
+  };
+}
 
-export type ScopeSettings = z.output<z.ZodObject<typeof scopeShape>>;
+export const scopeShape = scopeShapeFor(IMAGES);
+
+export type ScopeSettings = z.output<z.ZodObject<ReturnType<typeof scopeShapeFor<string>>>>;
 
 export interface ObjectName {
   readonly name: string;
@@ -87,8 +91,8 @@ export class Scope {
     };
   }
 
-  /** Spread this into a container. */
-  image(name: ImageName, defaultTag?: string): ContainerImage {
-    return containerImage(this.settings.images, name, defaultTag);
+  /** Spread this into a container. `defaultTag` is for a tag that follows another setting, such as an OpenStack release. */
+  image(name: ImageName, defaultTag: string = IMAGES[name].tag): ContainerImage {
+    return containerImage(this.settings.images, name, { ...IMAGES[name], tag: defaultTag });
   }
 }

@@ -1,12 +1,15 @@
 import {
+  ANY,
+  type Dropped,
   error,
-  followsFrom,
   formatPath,
   type ImageSettings,
+  isDropped,
   type Path,
   type Problem,
   sortedEntries,
   suggest,
+  undamaged,
   under,
 } from "../common";
 import { isMixed } from "./advertised";
@@ -32,7 +35,7 @@ function checkEachConfig(settings: Settings, images: ImageSettings): Problem[] {
   return sortedEntries(settings.configs).flatMap(([name, given]) => {
     const { value, problems, dropped } = readConfig(given);
     const further = value ? checkConfig(settings, images, value) : [];
-    return under(["configs", name], [...problems, ...further.filter((problem) => !followsFrom(dropped, problem))]);
+    return under(["configs", name], [...problems, ...undamaged(dropped, further)]);
   });
 }
 
@@ -157,11 +160,16 @@ function checkNames(settings: Settings): Problem[] {
   ];
 }
 
-/** With `complete` false, faulty parts were left out of the settings, so nothing is concluded from an absence. */
-export function checkDevicePlugin(settings: Settings, images: ImageSettings, complete = true): Problem[] {
-  const { plugin, gfd, configs, existingConfigMap, deviceDiscoveryStrategy } = settings;
+/** True if a faulty config was left out, which may be the one that is chosen. */
+export function lacksConfig(dropped: Dropped): boolean {
+  return isDropped(dropped, ["configs", ANY]);
+}
+
+export function checkDevicePlugin(settings: Settings & { images: ImageSettings }, dropped: Dropped): Problem[] {
+  const { images, plugin, gfd, configs, existingConfigMap, deviceDiscoveryStrategy } = settings;
   const usage = usageOf(settings);
-  const whole = complete && Object.values(configs).every((given) => readConfig(given).problems.length === 0);
+  const whole =
+    dropped.length === 0 && Object.values(configs).every((given) => readConfig(given).problems.length === 0);
   return [
     ...when(
       !plugin && !gfd,
@@ -179,7 +187,7 @@ export function checkDevicePlugin(settings: Settings, images: ImageSettings, com
     ...checkNames(settings),
     ...checkVariables(settings),
     ...checkEachConfig(settings, images),
-    ...checkDefault(settings),
+    ...(lacksConfig(dropped) ? [] : checkDefault(settings)),
     ...checkMpsLabel(settings, usage),
     ...(whole ? [...checkDriverRoots(settings), ...checkUnused(settings, usage)] : []),
   ];

@@ -8,6 +8,7 @@ import { configText } from "./config-format";
 import { daemonSetOf } from "./daemon-set";
 import { accountName, createsNamespace, namespaceOf, objectName } from "./names";
 import { ENFORCE_LABEL } from "./requirements";
+import { daemonTraits } from "./traits";
 import { configsOf, daemonsOf, type Usage, usageOf } from "./usage";
 
 /** NVIDIA's device plugin, with GPU feature discovery and the MPS daemon where they are used. */
@@ -26,7 +27,7 @@ export class DevicePlugin extends pulumi.ComponentResource {
   private readonly usage: Usage;
 
   constructor(name: string, args: DevicePluginArgs = {}, opts?: pulumi.ComponentResourceOptions) {
-    const settings = parseArgs(name, devicePluginArgs, args, (parsed) => checkDevicePlugin(parsed, parsed.images));
+    const settings = parseArgs(name, devicePluginArgs, args, checkDevicePlugin);
     super("flotilla:index:DevicePlugin", name, {}, opts);
     this.settings = settings;
     this.scope = new Scope(name, "nvidia-device-plugin", settings);
@@ -119,6 +120,10 @@ export class DevicePlugin extends pulumi.ComponentResource {
     // The config manager watches the node's label and not the files, so only a new pod reads a changed config.
     const rollers = this.configMap ? rollOnChange("configs", configs) : {};
     const args = daemonSetOf(this.scope, this.settings, this.usage, daemon, rollers);
-    return new k8s.apps.v1.DaemonSet(this.scope.id(daemon), args, this.after(this.configMap, ...access));
+    const traits = daemonTraits(this.settings, this.usage, daemon);
+    return new k8s.apps.v1.DaemonSet(this.scope.id(daemon), args, {
+      ...this.after(this.configMap, ...access),
+      ...traits,
+    });
   }
 }

@@ -1,3 +1,7 @@
-export type { DevicePluginArgs } from "./args";
+export { mayAdvertise, resourceNames } from "./advertised";
+export { GPU_PRESENT } from "./affinity";
+export { configName, type DevicePluginArgs, devicePluginSettings } from "./args";
+export { checkConfigName, checkDevicePlugin, lacksConfig } from "./check";
 export { DevicePlugin } from "./device-plugin";
-export { devicePluginRequirements } from "./requirements";
+export { devicePluginRequirements, requirementsOf } from "./requirements";
+export { CONFIG_LABEL } from "./usage";

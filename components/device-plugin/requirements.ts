@@ -77,7 +77,7 @@ function faultOfConfigs(settings: Settings, images: ImageSettings, object: unkno
   const configs = (valueAt(object, ["data"]) ?? {}) as Record<string, string>;
   if (Object.keys(configs).length === 0) return "holds no config";
   const inline = { ...settings, existingConfigMap: undefined, configs };
-  const errors = checkDevicePlugin(inline, images, false).filter(isError);
+  const errors = checkDevicePlugin({ ...inline, images }, [["existingConfigMap"]]).filter(isError);
   if (errors.length > 0) {
     const texts = errors.map(({ path, cause, fix }) => `${formatPath(path)}: ${cause} ${fix}`);
     return `would not work (${texts.join(" ")})`;

@@ -248,8 +248,8 @@ function checkOwnRanges(member: Member): Problem[] {
   ];
 }
 
-/** Every problem within one cluster, but for those of its `RouteTable`. */
-export function checkMember(member: Member): Problem[] {
+/** Every problem within one cluster. */
+export function checkMember(member: Member, table = new RouteTable(member)): Problem[] {
   const { settings } = member;
   return [
     ...broken(member, [
@@ -261,12 +261,12 @@ export function checkMember(member: Member): Problem[] {
     ]),
     ...checkOwnRanges(member),
     ...broken(member, cautions(settings), warning),
+    ...table.problems,
   ];
 }
 
 export function checkKilo(settings: KiloSettings): Problem[] {
-  const member: Member = { settings, title: "the cluster", place: (path) => path };
-  return [...checkMember(member), ...new RouteTable(member).problems];
+  return checkMember({ settings, title: "the cluster", place: (path) => path });
 }
 
 /** Whether two gateways can find each other, and keep doing so. */

@@ -1,6 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import {
+  asWorkload,
   derive,
   generatePassword,
   grant,
@@ -12,6 +13,7 @@ import {
   Scope,
   UserError,
   WAIT_UNTIL_ESTABLISHED,
+  withTraits,
 } from "../common";
 import { firstAddress } from "./addresses";
 import { type Gateway, type KiloMeshArgs, type KiloSettings, kiloMeshArgs, type PeerSettings } from "./args";
@@ -35,6 +37,10 @@ export interface KiloGateway {
   /** What the far end of a tunnel needs to know. It fits an entry of another mesh's `peers`, and holds no secret. */
   readonly asPeer: PeerSettings;
 }
+
+const AS_GATEWAY = asWorkload("The cluster's link to the hub drops for some seconds.", {
+  interruptsOnHub: "**Every link of the mesh drops**: for seconds, or about 3 minutes for an idle spoke behind NAT.",
+});
 
 const OBJECT = { name: NAME, namespace: NAMESPACE };
 
@@ -156,10 +162,15 @@ export class KiloMesh extends pulumi.ComponentResource {
   }
 
   /** No DaemonSet waits for another: when a node changes hands, each needs the other to free the host port. */
-  private run(child: string, args: k8s.apps.v1.DaemonSetArgs, ...needs: pulumi.Resource[]): k8s.apps.v1.DaemonSet {
-    const shared = [this.crd, this.clusterRoleBinding, this.cniConfig, ...Object.values(this.nodePatches)];
-    const dependsOn = [...shared.filter((each) => each !== undefined), ...needs];
-    return new k8s.apps.v1.DaemonSet(this.scope.id(child), args, { parent: this, dependsOn });
+  private run(child: string, args: k8s.apps.v1.DaemonSetArgs, gatewayKey?: k8s.core.v1.Secret): k8s.apps.v1.DaemonSet {
+    const needs = [this.crd, this.clusterRoleBinding, this.cniConfig, ...Object.values(this.nodePatches), gatewayKey];
+    const dependsOn = needs.filter((each) => each !== undefined);
+    // The other DaemonSets may take every node.
+    const standsBy = this.settings.gateway || this.settings.wireguard === "mixed" ? true : undefined;
+    const traits = gatewayKey
+      ? AS_GATEWAY
+      : asWorkload("Each node in turn loses its mesh routes for some seconds.", { standsBy });
+    return new k8s.apps.v1.DaemonSet(this.scope.id(child), args, { parent: this, dependsOn, ...traits });
   }
 
   private privateKey({ privateKey, generation, node }: Gateway): pulumi.Output<string> {
@@ -190,16 +201,17 @@ export class KiloMesh extends pulumi.ComponentResource {
   }
 
   /** Its name is fixed, so that a change is an update. Either order of a replacement would lose the peer for minutes. */
-  private createPeer(name: string, peer: PeerSettings, labels?: Record<string, string>): Peer {
+  private createPeer(name: string, peer: PeerSettings, heldFor?: string): Peer {
+    const labels = heldFor === undefined ? undefined : { [LINK_LABEL]: heldFor };
     return new k8s.apiextensions.CustomResource(
       this.scope.id(`peer-${name}`),
       { ...PEER_API, metadata: this.scope.metadata({ name, labels }), spec: peerSpec(peer) },
-      { parent: this, dependsOn: [this.crd] },
+      { parent: this, dependsOn: [this.crd], ...withTraits({ heldFor }) },
     );
   }
 
   private admit(clusterId: string, gateway: PeerSettings): Peer {
-    const peer = this.createPeer(clusterId, gateway, { [LINK_LABEL]: clusterId });
+    const peer = this.createPeer(clusterId, gateway, clusterId);
     this.peers[clusterId] = peer;
     return peer;
   }

@@ -1,9 +1,21 @@
-import { IMAGES, type ImageSettings, type Path, type Problem, sortedEntries, under } from "../common";
+import {
+  ANY,
+  type Dropped,
+  IMAGES,
+  type ImageSettings,
+  isDropped,
+  type Path,
+  type Problem,
+  sortedEntries,
+  startsWith,
+  under,
+} from "../common";
 import type { HubSettings, SpokeSettings } from "./args";
-import { checkCapacity, checkPools } from "./check-quotas";
+import { checkCapacity, checkIdleQueues, checkPools } from "./check-quotas";
 import { checkShared, errorIf } from "./check-settings";
 import { FRAMEWORKS } from "./frameworks";
-import type { SharedSettings } from "./settings";
+import { sharesOf } from "./quotas";
+import type { Capacity, SharedSettings } from "./settings";
 
 type Mode = SharedSettings["mode"];
 
@@ -23,7 +35,7 @@ export function isStockController({ overrides }: ImageSettings): boolean {
   return tag === IMAGES.kueueAddon.tag && digest === undefined;
 }
 
-export function checkOcm(settings: SharedSettings & Pick<HubSettings, "ocm">, images: ImageSettings): Problem[] {
+function checkOcm(settings: SharedSettings & Pick<HubSettings, "ocm">, images: ImageSettings): Problem[] {
   const { mode, frameworks, ocm } = settings;
   return [
     ...onlyIn("ocm", mode, ["ocm"], ocm),
@@ -45,10 +57,25 @@ function checkDirectOnly(mode: Mode, key: string, value: unknown, fix: string): 
   ];
 }
 
-export function checkHub(settings: HubSettings): Problem[] {
+/** The queues, against the capacity of every cluster that runs their jobs. */
+export function checkQueues(
+  settings: SharedSettings & Pick<HubSettings, "ocm" | "images">,
+  spokes: Readonly<Record<string, Capacity>>,
+  dropped: Dropped,
+): Problem[] {
+  const shares = Object.values(spokes).flatMap(({ quotas }) => sharesOf(settings, quotas));
+  // A flavor that was left out would look like one that does not exist.
+  const lacksFlavor = isDropped(dropped, ["flavors", ANY]);
   return [
-    ...checkShared(settings),
+    ...checkShared(settings).filter(({ path }) => !(lacksFlavor && startsWith(path, ["queues", ANY, "flavors"]))),
     ...checkOcm(settings, settings.images),
+    ...(settings.mode === "local" ? checkIdleQueues(settings, shares) : checkPools(settings, spokes)),
+  ];
+}
+
+export function checkHub(settings: HubSettings, dropped: Dropped): Problem[] {
+  return [
+    ...checkQueues(settings, settings.spokes, dropped),
     ...sortedEntries(settings.spokes).flatMap(([name, spoke]) =>
       under(
         ["spokes", name],
@@ -58,7 +85,6 @@ export function checkHub(settings: HubSettings): Problem[] {
         ],
       ),
     ),
-    ...checkPools(settings, settings.spokes),
   ];
 }
 

@@ -2,7 +2,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { stringify } from "yaml";
-import { type Scope, sortedEntries } from "../common";
+import { type Scope, sortedEntries, withTraits } from "../common";
 import type { Connection, HubSettings } from "./args";
 import { dispatchCheck, multiKueueCluster, multiKueueConfig } from "./manifests";
 import { type ByName, byName, type CustomResource, owned, pick } from "./queues";
@@ -63,7 +63,7 @@ export function dispatchDirectly(
         metadata: scope.metadata({ name: secret, namespace }),
         stringData: { kubeconfig: kubeconfigFor(spoke, connection) },
       },
-      { parent, dependsOn: connection.dependsOn },
+      { parent, dependsOn: connection.dependsOn, ...withTraits({ heldFor: spoke }) },
     ),
   ]);
 
@@ -86,6 +86,7 @@ export function dispatchDirectly(
           customTimeouts: { create: wait, update: wait },
           replaceOnChanges: [`metadata.annotations["${ADDRESS_ANNOTATION}"]`],
           deleteBeforeReplace: true,
+          ...withTraits({ disposable: true }),
         },
       ),
     ];

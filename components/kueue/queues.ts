@@ -1,7 +1,7 @@
 /** The steps that the hub and the spokes share. */
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { RETAINED, type Scope } from "../common";
+import { RETAINED, type Scope, type Traits, withTraits } from "../common";
 import type { Manifest, QueueSet } from "./manifests";
 import { entryOf, type Share, tenantsOf } from "./quotas";
 import type { SharedSettings } from "./settings";
@@ -32,6 +32,16 @@ export function owned(
   annotations?: Record<string, string>,
 ): k8s.apiextensions.CustomResourceArgs {
   return { ...manifest, metadata: scope.metadata({ ...manifest.metadata, annotations }) };
+}
+
+/** Returns a function that creates one of Kueue's or OCM's objects. */
+export function creator(scope: Scope, parent: pulumi.Resource) {
+  return (child: string, manifest: Manifest, dependsOn: pulumi.Resource[] = [], traits: Traits = {}): CustomResource =>
+    new k8s.apiextensions.CustomResource(scope.id(child), owned(scope, manifest), {
+      parent,
+      dependsOn,
+      ...withTraits(traits),
+    });
 }
 
 export function isForeign({ existingNamespaces }: SharedSettings, namespace: string): boolean {
@@ -66,9 +76,7 @@ export function createQueues(
   namespaces: ByName<pulumi.Resource>,
   checks: ByName<pulumi.Resource> = {},
 ): Queues {
-  const create = (child: string, manifest: Manifest, dependsOn: pulumi.Resource[]): CustomResource =>
-    new k8s.apiextensions.CustomResource(scope.id(child), owned(scope, manifest), { parent, dependsOn });
-
+  const create = creator(scope, parent);
   const resourceFlavors = byName(flavors, (flavor) => {
     const { name } = flavor.metadata;
     return [name, create(`flavor/${name}`, flavor, [])];
@@ -76,7 +84,9 @@ export function createQueues(
   const clusterQueues = byName(queues, ({ share, clusterQueue }) => {
     const used = share.flavors.map(({ name }) => name);
     const dependsOn = [...pick(resourceFlavors, used), ...pick(checks, [share.name])];
-    return [share.name, create(`cluster-queue/${share.name}`, clusterQueue, dependsOn)];
+    // A queue that dispatches depends on its spokes, so no wave may wait for it.
+    const awaited = !Object.hasOwn(checks, share.name);
+    return [share.name, create(`cluster-queue/${share.name}`, clusterQueue, dependsOn, { awaited })];
   });
   const localQueues = byName(
     queues.flatMap((queue) => queue.localQueues),

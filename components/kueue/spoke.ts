@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { grant, parseArgs, Scope, UserError } from "../common";
+import { grant, parseArgs, Scope, UserError, withTraits } from "../common";
 import { type Connection, type KueueAddonSpokeArgs, type KueueWorker, type SpokeSettings, spokeArgs } from "./args";
 import { checkSpoke } from "./check";
 import { workerRules } from "./frameworks";
@@ -82,10 +82,11 @@ export class KueueAddonSpoke extends pulumi.ComponentResource implements Queues 
     // The hub depends on the token alone, which so stands for the whole spoke. Were the hub to depend on each queue,
     // a run that excludes this spoke would fail as soon as the spoke had a new one.
     const dependsOn = [serviceAccount, binding, ...Object.values(this.localQueues), ...access.dependsOn];
+    const rotation = { credential: "multikueue", generation: access.generation };
     const token = new k8s.core.v1.Secret(
       scope.id("token"),
       { metadata, type: "kubernetes.io/service-account-token" },
-      { parent: this, dependsOn },
+      { parent: this, dependsOn, ...withTraits({ disposable: true, rotation }) },
     );
     return { serviceAccount, role, binding, token };
   }

@@ -1,4 +1,14 @@
-import { error, isFloating, type Path, type Problem, type Requirement, sortedEntries, under, warning } from "../common";
+import {
+  error,
+  IMAGES,
+  isFloating,
+  type Path,
+  type Problem,
+  type Requirement,
+  sortedEntries,
+  under,
+  warning,
+} from "../common";
 import { clusterNameOf, type NodeAgentStackArgs, nodeAgentStackSchema, type Settings } from "./args";
 import { checkOptions } from "./check-options";
 import { agentConfig, VITAL_BEHAVIOURS } from "./config";
@@ -80,7 +90,7 @@ function checkPolicies(policies: Readonly<Record<string, string>>): Problem[] {
 
 function checkImage(key: AgentKey, { images }: Settings): Problem[] {
   const { image, app } = AGENTS[key];
-  if (!isFloating(images, image)) return [];
+  if (!isFloating(images, image, IMAGES[image].tag)) return [];
   const cause = `The ${app} image has the tag "latest", so a restarted pod may run other code. MLSysOps publishes no version tags.`;
   return [warning([key], cause, `Set images.overrides.${image}.digest.`)];
 }

@@ -1,4 +1,15 @@
-export type { NodeAgentStackArgs } from "./args";
-export { nodeAgentStackRequirements } from "./check";
-export { NODE_AGENT_LABELS } from "./names";
+export {
+  clusterNameOf,
+  description,
+  externalRedisShape,
+  type NodeAgentStackArgs,
+  redisHost,
+  type Settings,
+  settingsShape,
+  XMPP_DOMAIN_DOC,
+  xmppDomain,
+} from "./args";
+export { checkNodeAgentStack, nodeAgentStackRequirements } from "./check";
+export { nodeDescription } from "./description";
+export { APP_NAMESPACE, LAYER_LABEL, NAMESPACE, NODE_AGENT_LABELS } from "./names";
 export { NodeAgentStack } from "./node-agent-stack";

@@ -1,6 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import {
+  asWorkload,
   daemonSet,
   deployment,
   generatePassword,
@@ -48,6 +49,8 @@ import {
 import { networkPolicies } from "./network";
 import { APP_RULES, CLUSTER_RULES, TELEMETRY_RULES } from "./rbac";
 import { ejabberdWorkload, REDIS_AUTH_FILE, redisWorkload, serviceHost, serviceSpec, xmppFiles } from "./servers";
+
+const AS_AGENT = asWorkload("The agents take no orders until they have logged in again. Applications keep running.");
 
 /** What a pod waits for, and the annotations that roll it when that changes. */
 interface Needs {
@@ -210,13 +213,19 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     // Under the default policy, a pod that never became ready is not replaced by the update that would mend it.
     const rest = { replicas: 1, serviceName: XMPP, podManagementPolicy: "Parallel" };
     const args = statefulSet(this.scope, ejabberdWorkload(this.scope, this.settings, annotations), rest);
-    return new k8s.apps.v1.StatefulSet(this.scope.id("xmpp"), args, this.after(...resources));
+    return new k8s.apps.v1.StatefulSet(this.scope.id("xmpp"), args, {
+      ...this.after(...resources),
+      ...asWorkload("The cluster's agents cannot reach each other."),
+    });
   }
 
   private createRedis({ resources, annotations }: Needs): k8s.apps.v1.Deployment {
     const workload = redisWorkload(this.scope, this.settings, annotations);
     const args = deployment(this.scope, workload, { replicas: 1, strategy: { type: "Recreate" } });
-    return new k8s.apps.v1.Deployment(this.scope.id("redis"), args, this.after(...resources));
+    return new k8s.apps.v1.Deployment(this.scope.id("redis"), args, {
+      ...this.after(...resources),
+      ...asWorkload("The agents lose Redis and what it held."),
+    });
   }
 
   /** The agents also wait for the servers themselves, since an unchanged Service waits for nothing. */
@@ -277,12 +286,15 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     const workload = agentWorkload("clusterAgent", this.scope, this.settings, annotations);
     // Two at once would both act on every application.
     const args = deployment(this.scope, workload, { replicas: 1, strategy: { type: "Recreate" } });
-    return new k8s.apps.v1.Deployment(this.scope.id("cluster-agent"), args, this.after(...resources, ...this.crds));
+    return new k8s.apps.v1.Deployment(this.scope.id("cluster-agent"), args, {
+      ...this.after(...resources, ...this.crds),
+      ...AS_AGENT,
+    });
   }
 
   private createNodeAgents(needs: Needs): k8s.apps.v1.DaemonSet {
     const { resources, annotations } = together(needs, ...this.createAgentFiles("agent"));
     const args = daemonSet(this.scope, agentWorkload("agent", this.scope, this.settings, annotations));
-    return new k8s.apps.v1.DaemonSet(this.scope.id("node-agent"), args, this.after(...resources));
+    return new k8s.apps.v1.DaemonSet(this.scope.id("node-agent"), args, { ...this.after(...resources), ...AS_AGENT });
   }
 }

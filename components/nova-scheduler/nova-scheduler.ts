@@ -1,6 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import {
+  asWorkload,
   CHECKSUM_PREFIX,
   checksum,
   deployment,
@@ -12,6 +13,7 @@ import {
   rollOnSecretChange,
   Scope,
   statefulSet,
+  withTraits,
 } from "../common";
 import { type Action, accountJob, jobSuffix, needsJob } from "./account-jobs";
 import { CREDENTIALS, generatedUser, grantsOf, secretName, secretSuffix, suppliedPassword } from "./accounts";
@@ -58,7 +60,7 @@ export class NovaScheduler extends pulumi.ComponentResource {
   #identity: pulumi.Output<string> | undefined;
 
   constructor(name: string, args: NovaSchedulerArgs, opts?: pulumi.ComponentResourceOptions) {
-    const settings = parseArgs(name, argsSchema, args, checkNovaScheduler);
+    const settings = parseArgs(name, argsSchema, args, (parsed) => checkNovaScheduler(parsed));
     super("flotilla:index:NovaScheduler", name, {}, opts);
     this.#settings = settings;
     this.#scope = new Scope(name, "nova-scheduler", settings);
@@ -134,7 +136,7 @@ export class NovaScheduler extends pulumi.ComponentResource {
     const secret = new k8s.core.v1.Secret(
       this.#scope.id(`account-${suffix}`),
       { metadata: this.metadata(suffix), stringData: { [snippetKey(backend, account)]: snippet, ...forCreator } },
-      { parent: this },
+      { parent: this, ...withTraits({ disposable: isGenerated(account) }) },
     );
     return { ...login, grants: grantsOf(settings, backend), secretName: secretName(settings, backend), secret };
   }
@@ -156,7 +158,11 @@ export class NovaScheduler extends pulumi.ComponentResource {
     return new k8s.batch.v1.Job(
       this.#scope.id(jobSuffix(this.#settings, backend, action)),
       accountJob(this.#scope, this.#settings, job),
-      { parent: this, dependsOn: [this.serviceAccount, this.scripts, account.secret, ...after] },
+      {
+        parent: this,
+        dependsOn: [this.serviceAccount, this.scripts, account.secret, ...after],
+        ...withTraits({ disposable: true, awaited: true }),
+      },
     );
   }
 
@@ -171,24 +177,23 @@ export class NovaScheduler extends pulumi.ComponentResource {
     });
     const secrets = Object.values(this.accounts).map(({ secret }) => secret);
     const dependsOn = [this.serviceAccount, this.config, this.scripts, ...secrets, ...Object.values(this.createJobs)];
+    const opts = {
+      parent: this,
+      dependsOn,
+      ...asWorkload("Requests to place a VM wait whenever no replica is ready."),
+    };
     const { maxSurge = 1, maxUnavailable = 0, revisionHistoryLimit } = rollout;
     if (kind === "StatefulSet") {
       // With the default policy, a pod that never became ready would block its own repair.
       const spec = { replicas, revisionHistoryLimit, serviceName: name, podManagementPolicy: "Parallel" };
-      return new k8s.apps.v1.StatefulSet(scope.id("stateful-set"), statefulSet(scope, workload, spec), {
-        parent: this,
-        dependsOn,
-      });
+      return new k8s.apps.v1.StatefulSet(scope.id("stateful-set"), statefulSet(scope, workload, spec), opts);
     }
     const spec = {
       replicas,
       revisionHistoryLimit,
       strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge, maxUnavailable } },
     };
-    return new k8s.apps.v1.Deployment(scope.id("deployment"), deployment(scope, workload, spec), {
-      parent: this,
-      dependsOn,
-    });
+    return new k8s.apps.v1.Deployment(scope.id("deployment"), deployment(scope, workload, spec), opts);
   }
 
   private limitDisruptions(): k8s.policy.v1.PodDisruptionBudget | undefined {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { error, type Problem, under } from "../../components/common";
+import { type Cluster, clusterPath } from "../model";
 import type { Access } from "../site";
-import { type Cluster, clusterPath } from "../stack/stack";
 import {
   AccessError,
   accessTo,

@@ -1,6 +1,6 @@
 import { isPlainObject, type PlainObject } from "../../components/common";
+import { REQUEST_TIMEOUT_SECONDS } from "../cluster-keys";
 import type { Manifest } from "../recording/recording";
-import { REQUEST_TIMEOUT_SECONDS } from "../stack/schema";
 import { failureOfStatus, notKubernetes } from "./failures";
 import { type Request, Transport } from "./transport";
 

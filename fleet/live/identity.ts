@@ -1,5 +1,5 @@
 import { error, type Problem } from "../../components/common";
-import { type Cluster, clusterPath } from "../stack/stack";
+import { type Cluster, clusterPath } from "../model";
 import type { KubeClient } from "./client";
 import { notKubernetes } from "./failures";
 

@@ -11,6 +11,7 @@ import {
   valueAt,
   warning,
 } from "../../components/common";
+import { type Cluster, clusterPath, type Stack } from "../model";
 import {
   containersOf,
   describeObject,
@@ -20,7 +21,6 @@ import {
   type RecordedPod,
   stackKeyOf,
 } from "../recording/recording";
-import { type Cluster, clusterPath, type Stack } from "../stack/stack";
 import { type KubeClient, type LiveObject, referenceTo } from "./client";
 import { shellWord } from "./requirements";
 

@@ -1,11 +1,11 @@
 import { error, groupBy, type Problem } from "../../components/common";
+import { FEATURES } from "../features";
 import type { Unseen } from "../fence";
 import type { Memory, RememberedCluster } from "../memory";
+import { type Cluster, clusterPath } from "../model";
 import type { Plan } from "../plan";
 import { isPatch } from "../recording/recording";
 import type { Access } from "../site";
-import { type Cluster, clusterPath } from "../stack/stack";
-import { FEATURES } from "../wiring/features";
 import { KubeClient } from "./client";
 import { ConnectionError, RefusedError } from "./failures";
 import { checkUid, uidOf } from "./identity";

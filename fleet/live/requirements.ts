@@ -11,7 +11,7 @@ import {
   valueAt,
   warning,
 } from "../../components/common";
-import { type Cluster, clusterPath } from "../stack/stack";
+import { type Cluster, clusterPath } from "../model";
 import type { KubeClient } from "./client";
 
 /** Makes one word of a shell command. */

@@ -1,6 +1,6 @@
 import { error, type Problem, parseQuantity, valueAt } from "../../components/common";
+import { type Cluster, clusterPath } from "../model";
 import { describeObject, type Manifest, type RecordedObject, stackKeyOf } from "../recording/recording";
-import { type Cluster, clusterPath } from "../stack/stack";
 import { type KubeClient, referenceTo } from "./client";
 import { aimedAt } from "./requirements";
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { error, groupBy, type Problem, valueAt, warning } from "../../components/common";
-import { type Cluster, clusterPath } from "../stack/stack";
+import { type Cluster, clusterPath } from "../model";
 import { describeObject, isPatch, podOf, type RecordedObject, stackKeyOf } from "./recording";
 
 const RENAME = "Give one of them another name or namespace.";

@@ -1,5 +1,5 @@
 import { error, type Path, type Problem, parseQuantity, valueAt, warning } from "../../components/common";
-import { type Cluster, clusterPath } from "../stack/stack";
+import { type Cluster, clusterPath } from "../model";
 import { placements } from "./placement";
 import {
   containersOf,

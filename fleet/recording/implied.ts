@@ -9,7 +9,7 @@ import {
   uniqueBy,
   valueAt,
 } from "../../components/common";
-import { type Cluster, clusterPath } from "../stack/stack";
+import { type Cluster, clusterPath } from "../model";
 import {
   containersOf,
   type DataSource,

@@ -1,6 +1,5 @@
 import { groupBy, type NodeSelectorTerm, sortedEntries, type Taint, type Toleration } from "../../components/common";
-import type { Cluster } from "../stack/stack";
-import { discoveredLabels } from "../wiring/device-plugin/nodes";
+import type { Cluster } from "../model";
 import { podOf, type RecordedObject, type RecordedPod } from "./recording";
 
 /** A declared node, or any one node of a pool. */
@@ -116,13 +115,17 @@ function declaredHosts(cluster: Cluster, objects: readonly RecordedObject[]): Ho
   ];
 }
 
-/** With the label that GPU feature discovery will add once it runs. */
+/** With the labels that workloads will add once they run. */
 function hostsOf(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
-  const gfd = objects.find(({ name }) => name === `${cluster.id}/device-plugin/gfd`);
-  const pod = gfd && podOf(gfd);
+  const labellers = objects.filter(({ traits }) => traits?.bringsLabels);
   return declaredHosts(cluster, objects).map((host) => {
-    const discovered = discoveredLabels(cluster, host.labels, pod !== undefined && fits(pod, "DaemonSet", host));
-    return { ...host, labels: { ...discovered, ...host.labels } };
+    const brought = labellers.map((workload) => {
+      const { labels, where, everywhere } = workload.traits?.bringsLabels ?? {};
+      const pod = podOf(workload);
+      const isReached = everywhere || (pod && fits(pod, workload.inputs.kind, host));
+      return isReached && (where?.values.includes(host.labels[where.label] ?? "") ?? true) ? labels : {};
+    });
+    return { ...host, labels: Object.assign({}, ...brought, host.labels) };
   });
 }
 

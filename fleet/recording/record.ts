@@ -1,16 +1,19 @@
+import { setImmediate } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import {
   isDeferred,
   isPlainObject,
+  knownValueOf,
   type PlainObject,
   placeholder,
   sortedEntries,
+  traitsOf,
   USUAL_PROJECT,
   UserError,
   valueAt,
 } from "../../components/common";
 import { RECORDING_VERSION, type RecordedResource, type Recording } from "./recording";
-import { withoutRegistering } from "./unregistered";
+import { unrecordable, withoutRegistering } from "./unregistered";
 
 const PASSWORD = "random:index/randomPassword:RandomPassword";
 const TOKEN_SECRET = "kubernetes.io/service-account-token";
@@ -40,13 +43,13 @@ function copyInto(target: PlainObject, key: string | number, value: unknown, pen
     for (const inner in value) copyInto(copy, inner, value[inner], pending);
     target[key] = copy;
   } else if (typeof value === "object" && isDeferred(value)) {
-    const resolved = new Promise((resolve) => pulumi.output(value).apply(resolve));
     // Holds the key's place, so that order does not depend on timing.
     target[key] = null;
     pending.push(
-      resolved.then((plain) => {
-        if (plain === undefined) delete target[key];
-        else copyInto(target, key, plain, pending);
+      knownValueOf(pulumi.output(value)).then((known) => {
+        if (!known) throw unrecordable(`the input ${key}`, "only a real run knows its value", "Pass a plain value.");
+        if (known.value === undefined) delete target[key];
+        else copyInto(target, key, known.value, pending);
       }),
     );
   } else {
@@ -56,13 +59,9 @@ function copyInto(target: PlainObject, key: string | number, value: unknown, pen
 
 /**
  * Constructs resources without registering them, and returns their inputs and options in that order. `build` must be
- * synchronous, and pass the options on to its top resource. A running program may record its own stack only.
+ * synchronous. A running program may record its own stack only.
  */
-export async function record(
-  stack: string,
-  build: (opts: pulumi.ComponentResourceOptions) => unknown,
-  project = USUAL_PROJECT,
-): Promise<Recording> {
+export async function record(stack: string, build: () => unknown, project = USUAL_PROJECT): Promise<Recording> {
   // Components ask Pulumi for the names of the stack and the project, and offline only mocks can set them.
   if (process.env.PULUMI_NODEJS_MONITOR) {
     // Mocks would cut a running program off from its engine, which would then delete everything.
@@ -77,7 +76,7 @@ export async function record(
   const names = new Map<unknown, string>();
   const resources: RecordedResource[] = [];
   const pending: Promise<unknown>[] = [];
-  const note: pulumi.ResourceTransformation = (args) => {
+  withoutRegistering(build, (args) => {
     const { resource, type, name, props, opts } = args;
     names.set(resource, name);
     const { retainOnDelete, protect, replaceOnChanges, ignoreChanges, deleteBeforeReplace } =
@@ -96,11 +95,12 @@ export async function record(
     const entry: PlainObject = { type, name, parent: names.get(opts.parent) };
     copyInto(entry, "inputs", props, pending);
     copyInto(entry, "options", options, pending);
+    copyInto(entry, "traits", traitsOf(opts), pending);
     resources.push(entry as unknown as RecordedResource);
-    Object.assign(resource, outputsOf(args));
-    return undefined;
-  };
-  withoutRegistering(() => build({ transformations: [note] }));
+    return outputsOf(args);
+  });
   await Promise.all(pending);
+  // A child that is made asynchronously fails now, and not after the recording has been used.
+  await setImmediate();
   return { version: RECORDING_VERSION, stack, resources };
 }

@@ -5,6 +5,7 @@ import {
   type Resources,
   type SecurityContext,
   type Toleration,
+  type Traits,
   valueAt,
 } from "../../components/common";
 
@@ -27,6 +28,7 @@ export interface RecordedResource {
     readonly deleteBeforeReplace?: boolean;
     readonly aliases?: readonly { readonly type?: string; readonly name?: string }[];
   };
+  readonly traits?: Traits;
 }
 
 /** What a review needs to know of a cluster, besides its resources. */
@@ -133,9 +135,16 @@ export function stackKeyOf(resource: RecordedResource): string {
   return componentOf(resource).replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 
-/** The Kubernetes objects, by cluster id. */
+/** Pulumi spells a CRD's `x-kubernetes-` keys with underscores. */
+function asApplied(object: RecordedObject): RecordedObject {
+  if (object.inputs.kind !== "CustomResourceDefinition") return object;
+  const json = JSON.stringify(object.inputs).replace(/"x_kubernetes_\w+":/g, (key) => key.replaceAll("_", "-"));
+  return { ...object, inputs: JSON.parse(json) };
+}
+
+/** The objects as Kubernetes gets them, by cluster id. */
 export function objectsByCluster({ resources }: Recording): ReadonlyMap<string, readonly RecordedObject[]> {
-  return groupBy(resources.filter(isObject), clusterIdOf);
+  return groupBy(resources.filter(isObject).map(asApplied), clusterIdOf);
 }
 
 /** `DaemonSet kube-system/kilo`. */
@@ -143,9 +152,17 @@ export function describeObject({ kind, metadata: { namespace, name } }: Manifest
   return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
 }
 
+/** Every other kind that has pods keeps them under `spec.template`. */
+const POD_TEMPLATES: Readonly<Record<string, readonly string[]>> = {
+  CronJob: ["spec", "jobTemplate", "spec", "template"],
+  Pod: [],
+  PodTemplate: ["template"],
+};
+
 /** The pod of a workload; nothing for other kinds. */
-export function podOf({ inputs }: RecordedResource): RecordedPod | undefined {
-  return valueAt(inputs, ["spec", "template", "spec"]) as RecordedPod | undefined;
+export function podOf({ inputs }: Pick<RecordedResource, "inputs">): RecordedPod | undefined {
+  const pod = valueAt(inputs, [...(POD_TEMPLATES[String(inputs.kind)] ?? ["spec", "template"]), "spec"]);
+  return valueAt(pod, ["containers"]) ? (pod as RecordedPod) : undefined;
 }
 
 export function containersOf(pod: RecordedPod): RecordedContainer[] {

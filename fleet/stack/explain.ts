@@ -1,9 +1,9 @@
 import { deepMerge, isPlainObject, mapValues, type Path, type PlainObject, valueAt } from "../../components/common";
-import { historian, type Origin } from "./locate";
-import { isNothing, mergeLayers } from "./merge";
-import { isSwitch, settle } from "./settle";
-import type { Sources } from "./sources";
-import { type Cluster, clusterPath } from "./stack";
+import { type Cluster, clusterPath } from "../model";
+import { isNothing } from "./merge";
+import { isSwitch } from "./schema";
+import type { Origin, Settings } from "./settings";
+import { settle } from "./settle";
 
 /** One value of a cluster's merged settings. Maps, and lists that hold maps, are told part by part. */
 export interface Setting {
@@ -46,19 +46,17 @@ function partsOf(value: unknown): [string | number, unknown][] {
   return isPlainObject(value) ? Object.entries(value) : [];
 }
 
-/** Every setting of a cluster, in the schema's order. `cluster` must come from the same sources. */
-export function explain({ layers }: Sources, cluster: Cluster): Setting[] {
+/** Every setting of a cluster, in the schema's order. `cluster` must come from the same settings. */
+export function explain({ merged, originsOf }: Settings, cluster: Cluster): Setting[] {
   const at = clusterPath(cluster);
-  const merged = mergeLayers(layers).data;
   const { data } = settle(merged);
   const own = valueAt(data, at) as PlainObject;
   const written = data.images ? deepMerge<PlainObject>({ images: data.images }, own) : own;
   const { name: _, switchedOff: __, id, ...parsed } = cluster;
   const shown = withRemovals(withDefaults(written, { id, ...parsed }), valueAt(merged, at), at);
-  const historyOf = historian(layers);
   const flatten = (value: unknown, path: Path): Setting[] => {
     const parts = partsOf(value);
-    if (parts.length === 0) return [{ path, value, origins: historyOf([...at, ...path]) }];
+    if (parts.length === 0) return [{ path, value, origins: originsOf([...at, ...path]) }];
     return parts.flatMap(([step, part]) => flatten(part, [...path, step]));
   };
   return flatten(shown, []);

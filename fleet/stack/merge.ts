@@ -35,10 +35,6 @@ export function profilesOf(cluster: unknown): string[] {
   return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
 }
 
-export function mergeFiles(layers: readonly Layer[]): PlainObject {
-  return layers.map(({ data }) => data).reduce<unknown>(mergePair, {}) as PlainObject;
-}
-
 function checkProfiles(profiles: unknown): Problem[] {
   const isReported = (value: unknown): boolean => isNothing(value) || value instanceof Fault;
   if (isReported(profiles)) return [];
@@ -54,8 +50,12 @@ function checkProfiles(profiles: unknown): Problem[] {
 }
 
 /** Extended files, then the stack's own; within a cluster, its profiles, then its own keys. Marks stay in the data. */
-export function mergeLayers(layers: readonly Layer[]): { data: PlainObject; problems: Problem[] } {
-  const data = mergeFiles(layers);
+export function mergeLayers(layers: readonly Layer[]): {
+  files: PlainObject;
+  merged: PlainObject;
+  problems: Problem[];
+} {
+  const data = layers.map((layer) => layer.data).reduce<unknown>(mergePair, {}) as PlainObject;
   const problems = checkProfiles(data.profiles);
   const profiles = isPlainObject(data.profiles) ? data.profiles : {};
   const known = Object.keys(profiles).filter((name) => !isNothing(profiles[name]));
@@ -73,7 +73,8 @@ export function mergeLayers(layers: readonly Layer[]): { data: PlainObject; prob
     return [...parts, cluster].reduce<unknown>(mergePair, {});
   };
   return {
-    data: isPlainObject(data.clusters) ? { ...data, clusters: mapValues(data.clusters, withProfiles) } : data,
+    files: data,
+    merged: isPlainObject(data.clusters) ? { ...data, clusters: mapValues(data.clusters, withProfiles) } : data,
     problems,
   };
 }

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
 import { type Document, isAlias, parseDocument } from "yaml";
+import { USUAL_PROJECT } from "../../components/common";
 import { conflictError } from "./conflicts";
 import { Fault } from "./marks";
 import { displayPath, fatal, readText } from "./text";
-
-export const DEFAULT_PROJECT = "flotilla";
 
 /** In the order in which Pulumi looks. */
 const PROJECT_FILES = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
@@ -49,7 +48,7 @@ export function readProject(start = "."): Project {
   // `config` is the old name of this setting.
   const stacks = join(folder, text("stackConfigDir") ?? text("config") ?? "");
   return {
-    name: text("name") ?? DEFAULT_PROJECT,
+    name: text("name") ?? USUAL_PROJECT,
     folder,
     stackFile: (stack) => join(stacks, `Pulumi.${stack}${file ? extname(file) : ".yaml"}`),
   };

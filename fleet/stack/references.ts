@@ -1,5 +1,5 @@
 import { error, nearest, type Path, type Problem, warning } from "../../components/common";
-import type { Stack } from "./stack";
+import type { Stack } from "../model";
 
 /** For a key that names an entry of `flotilla:secrets`. It is not quoted: somebody may have typed the secret itself. */
 export function checkSecretName(stack: Stack, path: Path, name: string): Problem[] {

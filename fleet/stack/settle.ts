@@ -1,18 +1,24 @@
 /** Turns merged data into plain data for the schema, and says what is wrong with each mark in it. */
 import {
+  ANY,
   error,
   formatPath,
   isPlainObject,
+  leafIssues,
+  matches,
   type Path,
+  type Pattern,
   type PlainObject,
   type Problem,
+  problemsOfIssue,
+  startsWith,
   warning,
 } from "../../components/common";
-import { leafIssues, problemsOfIssue } from "../../components/common/issues";
+import { FEATURES } from "../features";
 import { LIMITS, MOST_VALUES } from "./limits";
 import { BLANK, Fault, REMOVED, Respelt } from "./marks";
 import { isOctal } from "./scalars";
-import { COMPONENT_KEYS, stackSchema } from "./schema";
+import { COMPONENT_KEYS, FLEET_KEYS, isSwitch, stackSchema } from "./schema";
 import { fatal } from "./text";
 
 export interface Settled {
@@ -25,31 +31,16 @@ export interface Settled {
 /** File modes are the one place where people mean an octal number. */
 const MODE_KEYS: readonly unknown[] = ["mode", "defaultMode"];
 
-/** True for a key that turns a component on, and that `false` turns off. */
-export function isSwitch(path: Path): boolean {
-  if (path.length === 1) return path[0] === "kueue";
-  return path.length === 3 && path[0] === "clusters" && COMPONENT_KEYS.some((key) => key === path[2]);
-}
+/** The keys whose mere presence means something. */
+const DECLARATIONS: readonly Pattern[] = [
+  ...FLEET_KEYS.map((key) => [key]),
+  ...inClusters([[], ["nodes", ANY], ...COMPONENT_KEYS.map((key) => [key])]),
+];
+const VERBATIM = inClusters(FEATURES.flatMap(({ verbatim = [] }) => verbatim));
+const OWN_FORMATS = inClusters(FEATURES.flatMap(({ ownFormats = [] }) => ownFormats));
 
-/** Every key of a cluster that holds a component. */
-export const ALL_COMPONENT_KEYS = [...COMPONENT_KEYS, "nodeAgent"].sort();
-
-/** True for a key whose mere presence means something. */
-function isDeclaration(path: Path): boolean {
-  const [top, , key] = path;
-  if (top !== "clusters") return isSwitch(path);
-  if (path.length === 3) return ALL_COMPONENT_KEYS.includes(String(key));
-  return path.length === 2 || (path.length === 4 && key === "nodes");
-}
-
-/** The agents' formats are checked after the stack's schema, by schemas that never take a number for text. */
-function isAgentFormat([, , key, , inner]: Path): boolean {
-  return (key === "nodes" && inner === "description") || (key === "nodeAgent" && inner === "config");
-}
-
-/** nova.conf holds text, so what was typed there, such as `1.0` or `True`, is what nova should get. */
-function isNovaOption([, , component, key]: Path): boolean {
-  return component === "novaScheduler" && key === "conf";
+function inClusters(patterns: readonly Pattern[]): Pattern[] {
+  return patterns.map((pattern) => ["clusters", ANY, ...pattern]);
 }
 
 /** A copy in which `change` has replaced each scalar and mark. A key that it gives `undefined` for is left out. */
@@ -107,7 +98,7 @@ function checkAsTyped(merged: PlainObject, respelt: readonly [Path, Respelt][], 
   const isAmbiguous = ([path, mark]: [Path, Respelt]): boolean => {
     if (path.some((_, index) => isUnknown.has(formatPath(path.slice(0, index + 1))))) return false;
     if (isOctal(mark) && !MODE_KEYS.includes(path.at(-1))) return true;
-    return isHuge(mark) || !(takesNoText.has(formatPath(path)) || isAgentFormat(path));
+    return isHuge(mark) || !(takesNoText.has(formatPath(path)) || OWN_FORMATS.some((each) => startsWith(path, each)));
   };
   return [
     ...respelt.filter(isAmbiguous).map(([path, mark]) => misread(path, mark)),
@@ -125,18 +116,18 @@ export function settle(merged: PlainObject): Settled {
       problems.push(error(path, value.cause, value.fix));
       return undefined;
     }
-    if (value === REMOVED || path[0] === "profiles") return undefined;
+    if (value === REMOVED || startsWith(path, ["profiles"])) return undefined;
     if (value === null || value === BLANK) {
       // An empty entry of a list is the schema's to refuse.
       if (typeof path.at(-1) === "number") return null;
       idle.add(formatPath(path));
-      if (isDeclaration(path)) {
+      if (DECLARATIONS.some((each) => matches(path, each))) {
         const cause = "This is empty or null, so it declares nothing, and there is nothing for it to remove.";
         problems.push(warning(path, cause, "Write {} for the defaults, mend the name, or delete the line."));
       }
       return undefined;
     }
-    if (value instanceof Respelt && isNovaOption(path)) return value.typed;
+    if (value instanceof Respelt && VERBATIM.some((each) => startsWith(path, each))) return value.typed;
     if (value instanceof Respelt) respelt.push([path, value]);
     const plain = value instanceof Respelt ? value.value : value;
     return plain === false && isSwitch(path) ? undefined : plain;

@@ -1,55 +1,25 @@
 import {
   deepMerge,
   formatPath,
-  type Path,
   type Problem,
   parse,
   sortedEntries,
+  USUAL_PROJECT,
   uniqueBy,
   valueAt,
 } from "../../components/common";
-import { historian } from "./locate";
+import type { Stack } from "../model";
 import { NO_VALUE } from "./marks";
-import { mergeLayers } from "./merge";
-import { DEFAULT_PROJECT } from "./project";
-import { type ClusterSettings, COMPONENT_KEYS, type StackSettings, stackSchema } from "./schema";
+import { COMPONENT_KEYS, type FullStack, stackSchema } from "./schema";
+import type { Settings } from "./settings";
 import { settle } from "./settle";
-import type { Sources } from "./sources";
 import { checkUnusedProfiles } from "./unused-profiles";
 
-export interface Cluster extends ClusterSettings {
-  readonly name: string;
-  readonly id: string;
-  /** The components that it has set to `false`. */
-  readonly switchedOff: readonly string[];
-}
-
-/** A stack's settings, merged and with their defaults. It is plain data, and holds no secret. */
-export interface Stack extends Omit<StackSettings, "clusters"> {
-  readonly name: string;
-  /** The Pulumi project's name. */
-  readonly project: string;
-  /** Sorted by name. */
-  readonly clusters: readonly Cluster[];
-  readonly hub: Cluster | undefined;
-  /** The entries of `flotilla:secrets`. */
-  readonly secretNames: readonly string[];
-  /** True offline, if Pulumi ESC may supply further secrets. */
-  readonly unseenSecrets?: boolean;
-  /** Parts left out because they did not parse. A check can stay quiet about what it cannot see. */
-  readonly dropped: readonly Path[];
-}
-
-export function clusterPath(cluster: Cluster, ...rest: Path): Path {
-  return ["clusters", cluster.name, ...rest];
-}
-
 /** A mistake in a profile is one mistake, however many clusters name that profile. */
-function foldProfiles({ layers }: Sources, problems: readonly Problem[]): Problem[] {
-  const historyOf = historian(layers);
+function foldProfiles({ originsOf }: Settings, problems: readonly Problem[]): Problem[] {
   const moved = problems.map((problem) => {
-    const [origin] = historyOf(problem.path);
-    return origin?.path[0] === "profiles" ? { ...problem, path: origin.path } : problem;
+    const [origin] = originsOf(problem.path);
+    return origin?.profile === undefined ? problem : { ...problem, path: origin.path };
   });
   return uniqueBy(moved, ({ path, cause }) => `${formatPath(path)} ${cause}`);
 }
@@ -63,36 +33,25 @@ function foldBlanks(problems: readonly Problem[]): Problem[] {
 }
 
 /** If there are problems, the stack is fit for further checks only. */
-export function parseStack(sources: Sources): { stack: Stack | undefined; problems: Problem[] } {
-  const merged = mergeLayers(sources.layers);
-  const settled = settle(merged.data);
+export function parseStack(settings: Settings): { stack: FullStack | undefined; problems: Problem[] } {
+  const { merged, stackName, project = USUAL_PROJECT, secrets, unseenSecrets } = settings;
+  const settled = settle(merged);
   const { value, problems, dropped } = parse(stackSchema, settled.data, settled.dropped);
   const all = foldBlanks([
-    ...sources.problems,
-    ...merged.problems,
-    ...checkUnusedProfiles(merged.data),
-    ...foldProfiles(sources, [...settled.problems, ...problems]),
+    ...settings.problems,
+    ...checkUnusedProfiles(merged),
+    ...foldProfiles(settings, [...settled.problems, ...problems]),
   ]);
   if (!value) return { stack: undefined, problems: all };
   const clusters = sortedEntries(value.clusters).map(([name, cluster]) => ({
     ...cluster,
     name,
     id: cluster.id ?? name,
-    switchedOff: COMPONENT_KEYS.filter((key) => valueAt(merged.data, ["clusters", name, key]) === false),
+    switchedOff: COMPONENT_KEYS.filter((key) => valueAt(merged, ["clusters", name, key]) === false),
     images: deepMerge(value.images, cluster.images),
   }));
   const hub = clusters.find(({ role }) => role === "hub");
-  return {
-    stack: {
-      ...value,
-      name: sources.stackName,
-      project: sources.project ?? DEFAULT_PROJECT,
-      clusters,
-      hub,
-      secretNames: Object.keys(sources.secrets).sort(),
-      unseenSecrets: sources.unseenSecrets,
-      dropped,
-    },
-    problems: all,
-  };
+  const secretNames = Object.keys(secrets).sort();
+  const stack: Stack = { ...value, name: stackName, project, clusters, hub, secretNames, unseenSecrets, dropped };
+  return { stack: stack as FullStack, problems: all };
 }

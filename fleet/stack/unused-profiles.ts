@@ -1,15 +1,25 @@
-import { isPlainObject, type PlainObject, type Problem, under, valueAt, warning } from "../../components/common";
-import { problemsOfIssue } from "../../components/common/issues";
+import {
+  isPlainObject,
+  type Path,
+  type PlainObject,
+  type Problem,
+  problemsOfIssue,
+  under,
+  valueAt,
+  warning,
+} from "../../components/common";
 import { profilesOf } from "./merge";
 import { clusterSchema } from "./schema";
 import { settle } from "./settle";
 import { INDENT_CLUSTER, looksLikeCluster } from "./strays";
 
-function unknownKeys(profile: PlainObject): Problem[] {
+/** A profile is only a part of a cluster. So a missing key is no fault, nor is a rule that spans a map's keys. */
+function faultsOf(profile: PlainObject): Problem[] {
   const plain = valueAt(settle({ clusters: { profile } }).data, ["clusters", "profile"]);
   return (clusterSchema.safeParse(plain).error?.issues ?? [])
-    .filter(({ code }) => code === "unrecognized_keys")
+    .filter(({ code, path }) => code !== "custom" || !isPlainObject(valueAt(plain, path as Path)))
     .flatMap((issue) => problemsOfIssue(clusterSchema, plain, issue))
+    .filter(({ path }) => valueAt(plain, path) !== undefined)
     .map(({ path, cause, fix }) => warning(path, cause, fix));
 }
 
@@ -22,6 +32,6 @@ export function checkUnusedProfiles({ clusters, profiles }: PlainObject): Proble
     const cause = "No cluster lists this profile, and it has a context or the name of a cluster.";
     const misplaced = looksLikeCluster(profile) || isPlainObject(clusters[name]);
     const fix = `${INDENT_CLUSTER} Otherwise list it in a cluster's profiles, or remove it.`;
-    return under(["profiles", name], misplaced ? [warning([], cause, fix)] : unknownKeys(profile));
+    return under(["profiles", name], misplaced ? [warning([], cause, fix)] : faultsOf(profile));
   });
 }

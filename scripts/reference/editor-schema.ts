@@ -1,8 +1,8 @@
 /** The JSON Schema of one stack file. It is looser than the stack's own schema, because a file holds only part of a stack. */
 import { createHash } from "node:crypto";
-import { mapValues, type Path } from "../../components/common";
+import { mapValues, moved, type Path } from "../../components/common";
 import { NAMESPACE } from "../../fleet/stack/file";
-import { isSwitch } from "../../fleet/stack/settle";
+import { isSwitch } from "../../fleet/stack/schema";
 import { branchesOf, type Json, propertiesOf, schemaOrNothing, shapeOf, stackKeys, typesOf } from "./model";
 
 const FROM_FILE: Json = {
@@ -56,7 +56,7 @@ class Loosener {
 
   private map({ required, description: _, default: __, ...json }: Json, path: Path): Json {
     // A profile takes what a cluster takes.
-    const at = path[0] === "profiles" ? ["clusters", ...path.slice(1)] : path;
+    const at = moved(path, ["profiles"], ["clusters"]);
     const entries = schemaOrNothing(json.additionalProperties);
     const properties = Object.entries(propertiesOf(json)).map(([key, child]) => [key, this.value(child, [...at, key])]);
     return {

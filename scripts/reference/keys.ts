@@ -1,8 +1,8 @@
 /** The tables of keys. A shape that several keys take is listed where it first appears. */
 import { workloadOptions } from "../../components/common";
-import { nodeDescription } from "../../components/node-agent/description";
+import { nodeDescription } from "../../components/node-agent";
 import { NAMESPACE } from "../../fleet/stack/file";
-import { ALL_COMPONENT_KEYS } from "../../fleet/stack/settle";
+import { COMPONENT_KEYS, FLEET_KEYS } from "../../fleet/stack/schema";
 import { code, link, table } from "./markdown";
 import { branchesOf, type Json, propertiesOf, schemaOrNothing, shapeOf, stackKeys, toJson, typesOf } from "./model";
 
@@ -122,7 +122,7 @@ export function keySections(): Section[] {
     properties: Object.fromEntries(Object.entries(keys).map(([key, json]) => [full(key), json])),
     required: [full("clusters")],
   };
-  const components = Object.fromEntries(ALL_COMPONENT_KEYS.map((key) => [key, code(key)]));
+  const components = Object.fromEntries(COMPONENT_KEYS.map((key) => [key, code(key)]));
   // First, so that the others refer to it.
   const workload = tables.section(
     WORKLOAD,
@@ -135,7 +135,7 @@ export function keySections(): Section[] {
     tables.section("Stack", "The keys under `config:`.", top, {
       [full("clusters")]: "Cluster",
       [full("profiles")]: "Cluster",
-      [full("kueue")]: "Queues",
+      ...Object.fromEntries(FLEET_KEYS.map((key) => [full(key), code(full(key))])),
     }),
     tables.section(
       "Cluster",
@@ -157,8 +157,8 @@ export function keySections(): Section[] {
       {},
       "As in MLSysOps.",
     ),
-    tables.section("Queues", "The keys of `flotilla:kueue`.", keys.kueue ?? {}),
-    ...ALL_COMPONENT_KEYS.map((key) =>
+    ...FLEET_KEYS.map((key) => tables.section(code(full(key)), "Its keys hold for the whole fleet.", keys[key] ?? {})),
+    ...COMPONENT_KEYS.map((key) =>
       tables.section(
         code(key),
         `The keys of a cluster's ${code(key)}. \`false\` in their place turns it off.`,

@@ -1,14 +1,10 @@
 import { join } from "node:path";
 import { describeRequirement, groupBy, type Requirement } from "../../components/common";
+import { FEATURES } from "../../fleet/features";
+import type { Feature } from "../../fleet/features/feature";
+import type { Stack } from "../../fleet/model";
 import { loadStack } from "../../fleet/plan";
 import { sourcesFromFile } from "../../fleet/stack/sources";
-import type { Stack } from "../../fleet/stack/stack";
-import { devicePluginFeature } from "../../fleet/wiring/device-plugin";
-import type { Feature } from "../../fleet/wiring/feature";
-import { kiloFeature } from "../../fleet/wiring/kilo";
-import { kueueFeature } from "../../fleet/wiring/kueue";
-import { nodeAgentFeature } from "../../fleet/wiring/node-agent";
-import { novaSchedulerFeature } from "../../fleet/wiring/nova-scheduler";
 import { code, table } from "./markdown";
 
 function exampleIn(mode: string): Stack {
@@ -35,7 +31,7 @@ function mustExist(requirement: Requirement): boolean {
 function rowsOf(feature: Feature, stack: Stack): string[][] {
   return stack.clusters.flatMap((cluster) =>
     Array.from(
-      groupBy(feature.requirements(stack, cluster).filter(mustExist), ({ reason }) => reason),
+      groupBy(feature.requirements?.(stack, cluster).filter(mustExist) ?? [], ({ reason }) => reason),
       ([reason, requirements]) => [cluster.role, requirements.map(nameOf).join(", "), reason],
     ),
   );
@@ -43,21 +39,14 @@ function rowsOf(feature: Feature, stack: Stack): string[][] {
 
 export function requirementTables(): string {
   const [direct, ocm] = [exampleIn("direct"), exampleIn("ocm")];
-  const inDirect = rowsOf(kueueFeature, direct);
-  const rows = {
-    "The device plugin": rowsOf(devicePluginFeature, direct),
-    Kilo: rowsOf(kiloFeature, direct),
-    Kueue: inDirect,
-    "Kueue in `ocm` mode, besides": rowsOf(kueueFeature, ocm).filter(
-      (row) => !inDirect.some((other) => other.join() === row.join()),
-    ),
-    "The node agent": rowsOf(nodeAgentFeature, direct),
-    "The Nova scheduler": rowsOf(novaSchedulerFeature, direct),
-  };
-  return Object.entries(rows)
-    .map(
-      ([heading, each]) =>
-        `### ${heading}\n\n${each.length > 0 ? table(["On the", "Required", "Why"], each) : "Nothing beyond its nodes and what its pods name."}`,
-    )
-    .join("\n\n");
+  const section = (heading: string, rows: string[][]): string =>
+    `### ${heading}\n\n${rows.length > 0 ? table(["On the", "Required", "Why"], rows) : "Nothing beyond its nodes and what its pods name."}`;
+  return FEATURES.flatMap((feature) => {
+    const rows = rowsOf(feature, direct);
+    const besides = rowsOf(feature, ocm).filter((row) => !rows.some((other) => other.join() === row.join()));
+    return [
+      section(feature.title, rows),
+      ...(besides.length > 0 ? [section(`${feature.title} in \`ocm\` mode, besides`, besides)] : []),
+    ];
+  }).join("\n\n");
 }

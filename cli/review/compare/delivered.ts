@@ -1,6 +1,7 @@
 /** In Kueue's `ocm` mode, Pulumi only updates a template on the hub, and OCM then changes and deletes objects on spokes. */
 import { valueAt } from "../../../components/common";
 import {
+  clusterIdOf,
   describeObject,
   type Manifest,
   type RecordedResource,
@@ -27,17 +28,17 @@ function clustersIn(placement: unknown): string[] {
   return JSON.parse(/\[.*\]$/.exec(String(valueAt(placement, path)))?.[0] ?? "[]");
 }
 
-function asResource(cluster: string, inputs: Manifest): RecordedResource {
+function asResource(id: string, managedCluster: string, inputs: Manifest): RecordedResource {
   return {
     type: `kubernetes:${inputs.apiVersion}:${inputs.kind}`,
-    name: `${cluster}/kueue/${describeObject(inputs)}`,
+    name: `${id}/kueue/${managedCluster}/${describeObject(inputs)}`,
     parent: DELIVERED,
     inputs,
     options: { dependsOn: [], retainOnDelete: ORPHAN in (inputs.metadata.annotations ?? {}) },
   };
 }
 
-function deliveredBy(recording: Recording): Recording {
+function deliveredBy(recording: Recording, ids: ReadonlyMap<unknown, string>): Recording {
   const specs = (kind: string): Map<unknown, unknown> =>
     new Map(
       recording.resources
@@ -50,12 +51,16 @@ function deliveredBy(recording: Recording): Recording {
     .flatMap(({ name, configs: [config] = [] }) => {
       const manifests = (valueAt(templates.get(config?.name), ["agentSpec", "workload", "manifests"]) ??
         []) as Manifest[];
-      return clustersIn(placements.get(name)).flatMap((cluster) => manifests.map((each) => asResource(cluster, each)));
+      return clustersIn(placements.get(name)).flatMap((cluster) =>
+        manifests.map((each) => asResource(ids.get(cluster) ?? cluster, cluster, each)),
+      );
     });
   return { ...recording, resources };
 }
 
 /** What OCM will do on the spokes, as if Pulumi did it. */
 export function deliveredSteps({ before, after }: Comparison): Step[] {
-  return predictSteps(deliveredBy(before), deliveredBy(after));
+  const named = [...before.resources, ...after.resources].filter(({ traits }) => traits?.knownAs);
+  const ids = new Map(named.map((each) => [each.traits?.knownAs, clusterIdOf(each)]));
+  return predictSteps(deliveredBy(before, ids), deliveredBy(after, ids));
 }

@@ -7,13 +7,16 @@ import {
   type Path,
   type PlainObject,
   sortedEntries,
+  type Traits,
   uniqueBy,
   valueAt,
 } from "../../../components/common";
 import { FENCE_TYPE } from "../../../fleet/fence";
 import type { RecordedCluster, RecordedResource, Recording } from "../../../fleet/recording/recording";
+import { SITE_TYPE } from "../../../fleet/site";
 import { type Comparison, emptyRecording, type Skipped, type Step } from "./comparison";
 import { diffFields, type FieldChange, parsePath, SECRET, UNKNOWN } from "./fields";
+import { withStoredTraits } from "./first-release";
 
 const STACK = "pulumi:pulumi:Stack";
 
@@ -75,6 +78,9 @@ export class EngineEvents {
   private readonly skipped: Skipped[] = [];
   private readonly errors: string[] = [];
   private readonly warnings: string[] = [];
+  /** By logical name. Each cluster's resource has them as an output. */
+  private readonly oldTraits: Record<string, Traits> = {};
+  private readonly newTraits: Record<string, Traits> = {};
   private oldClusters: RecordedCluster[] | undefined;
   private newClusters: RecordedCluster[] | undefined;
 
@@ -92,7 +98,11 @@ export class EngineEvents {
   }
 
   comparison(): Comparison {
-    const steps = [...this.steps.values()];
+    const steps = Array.from(this.steps.values(), ({ before, after, ...step }) => ({
+      ...step,
+      before: before && withStoredTraits(before, this.oldTraits[before.name]),
+      after: after && withStoredTraits(after, this.newTraits[after.name] ?? this.oldTraits[after.name]),
+    }));
     const side = (which: "before" | "after", clusters: RecordedCluster[] = []): Recording => ({
       ...emptyRecording(this.stack),
       clusters,
@@ -111,6 +121,7 @@ export class EngineEvents {
   }
 
   private begin(metadata: StepEventMetadata): void {
+    if (metadata.type === SITE_TYPE) Object.assign(this.oldTraits, metadata.old?.outputs?.traits);
     const op = OPS.find((each) => each === metadata.op);
     if (metadata.type === STACK) this.oldClusters ??= clustersOf(metadata.old);
     else if (metadata.type === FENCE_TYPE) this.skipped.push(...[metadata.new?.inputs.input?.skipped ?? []].flat());
@@ -121,6 +132,7 @@ export class EngineEvents {
   /** A refresh ends as the operation that would turn the state into what was found. */
   private finish(metadata: StepEventMetadata): void {
     if (metadata.type === STACK) this.newClusters = clustersOf(metadata.new);
+    if (metadata.type === SITE_TYPE) Object.assign(this.newTraits, metadata.new?.outputs?.traits);
     if (!this.refreshing.delete(metadata.urn)) return;
     const step = stepOf(metadata.op === "delete" || !metadata.new ? "delete" : "update", metadata);
     if (step.op === "delete" || step.fields.length > 0) this.drift.push(step);

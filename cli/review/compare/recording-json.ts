@@ -1,6 +1,15 @@
 import { z } from "zod";
-import { formatPath, isPlainObject, type Path, type PlainObject, UserError, valueAt } from "../../../components/common";
+import {
+  formatPath,
+  isPlainObject,
+  type Path,
+  type PlainObject,
+  type Traits,
+  UserError,
+  valueAt,
+} from "../../../components/common";
 import { RECORDING_VERSION, type Recording } from "../../../fleet/recording/recording";
+import { withStoredTraits } from "./first-release";
 
 const paths = z.array(z.string()).optional();
 const flag = z.boolean().optional();
@@ -27,6 +36,7 @@ const recordingSchema = z.object({
         deleteBeforeReplace: flag,
         aliases: z.array(z.object({ type: z.string().optional(), name: z.string().optional() })).optional(),
       }),
+      traits: z.custom<Traits>(isPlainObject).optional(),
     }),
   ),
 });
@@ -48,7 +58,7 @@ export function parseRecording(text: string, source: string): Recording {
     throw new UserError(`${cause}\n  Merge the newer Flotilla into this branch.`);
   }
   const result = recordingSchema.safeParse(data);
-  if (result.success) return result.data;
+  if (result.success) return { ...result.data, resources: result.data.resources.map((each) => withStoredTraits(each)) };
   throw unreadable(
     `${formatPath((result.error.issues[0]?.path ?? []) as Path) || "its top level"} is missing or wrong`,
   );

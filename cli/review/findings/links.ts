@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { count } from "../../../components/common";
+import { type Link, linksOf } from "../../../fleet/features/kilo/links";
+import { type Diagram, mermaid } from "../../../fleet/features/kilo/mermaid";
 import type { Recording } from "../../../fleet/recording/recording";
-import { type Diagram, type Link, linksOf, mermaid } from "../../../fleet/wiring/kilo/links";
 import type { Comparison } from "../compare/comparison";
 import type { Places } from "./places";
 

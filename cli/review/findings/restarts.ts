@@ -2,7 +2,6 @@ import { CHECKSUM_PREFIX, GENERATION_PREFIX, type Path, startsWith } from "../..
 import type { RecordedResource } from "../../../fleet/recording/recording";
 import type { Step } from "../compare/comparison";
 import { describeResource } from "./changes";
-import { interruptionOf } from "./interruptions";
 import type { Places } from "./places";
 
 /** A workload whose running pods are replaced. */
@@ -46,7 +45,7 @@ export function findRestarts(steps: readonly Step[], places: Places): Restart[] 
       object: describeResource(after),
       resource: after.name,
       reasons: [...reasons].sort(),
-      interrupts: interruptionOf(after, cluster),
+      interrupts: (cluster.role === "hub" && after.traits?.interruptsOnHub) || after.traits?.interrupts,
     };
   });
 }

@@ -1,6 +1,6 @@
-import { groupBy, placeholder, uniqueBy, valueAt } from "../../../components/common";
+import { groupBy, placeholder, uniqueBy } from "../../../components/common";
 import { clusterIdOf, type RecordedResource } from "../../../fleet/recording/recording";
-import { isPassword, type Step, subjectOf } from "../compare/comparison";
+import { type Step, subjectOf } from "../compare/comparison";
 import type { Places } from "./places";
 
 /** A credential that gets a new value. */
@@ -14,32 +14,15 @@ export interface Rotation {
   readonly to?: number;
 }
 
-interface Generated {
-  readonly credential: string;
-  readonly generation: number;
-}
-
 const SUPPLIED = new RegExp(`${placeholder("secrets")}~([^~]+)~([0-9a-f]+)`, "g");
-
-function generatedBy(resource: RecordedResource | undefined): Generated | undefined {
-  if (!resource) return undefined;
-  if (isPassword(resource)) {
-    const { credential, generation } = resource.inputs.keepers as Record<keyof Generated, string>;
-    return { credential, generation: Number(generation) };
-  }
-  if (resource.inputs.type !== "kubernetes.io/service-account-token") return undefined;
-  // The cluster makes this token, and a new Secret name makes it make another.
-  const generation = /\d+$/.exec(String(valueAt(resource.inputs, ["metadata", "name"])));
-  return { credential: "multikueue", generation: Number(generation?.[0] ?? 1) };
-}
 
 /** A rotation either replaces a resource, or makes one for the new generation beside that of the old. */
 function generatedRotations(steps: readonly Step[], places: Places): Rotation[] {
-  const credentialOf = (step: Step): string | undefined => generatedBy(subjectOf(step))?.credential;
+  const credentialOf = (step: Step): string | undefined => subjectOf(step).traits?.rotation?.credential;
   const groups = groupBy(steps.filter(credentialOf), (step) => `${clusterIdOf(subjectOf(step))} ${credentialOf(step)}`);
   return [...groups.values()].flatMap((own): Rotation[] => {
     const newest = (side: "before" | "after"): number =>
-      Math.max(...own.flatMap((step) => generatedBy(step[side])?.generation ?? []));
+      Math.max(...own.flatMap((step) => step[side]?.traits?.rotation?.generation ?? []));
     const [from, to] = [newest("before"), newest("after")];
     if (!Number.isFinite(from + to) || (from === to && !own.some(({ op }) => op === "replace"))) return [];
     const cluster = places.of(subjectOf(own[0])).name;

@@ -2,6 +2,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import {
+  asWorkload,
   deployment,
   type EnvVar,
   fieldEnv,
@@ -125,5 +126,6 @@ export function createController(
   return new k8s.apps.v1.Deployment(scope.id("controller"), deployment(scope, workload, { replicas: 1 }), {
     parent,
     dependsOn,
+    ...asWorkload("The hub learns of no new spoke or token. Jobs keep running."),
   });
 }

@@ -1,10 +1,10 @@
 /** The hub's steps in `ocm` mode. The controller makes the kubeconfigs, MultiKueueClusters and MultiKueueConfigs. */
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Scope } from "../../common";
+import type { Scope, Traits } from "../../common";
 import { type HubSettings, ocmOf } from "../args";
-import { dispatchCheck, type Manifest } from "../manifests";
-import { type ByName, byName, type CustomResource, owned, pick } from "../queues";
+import { dispatchCheck } from "../manifests";
+import { type ByName, byName, type CustomResource, creator, owned, pick } from "../queues";
 import type { Pool } from "../quotas";
 import { createController } from "./controller";
 import {
@@ -33,6 +33,9 @@ export interface OcmDispatch {
 /** In the foreground, one spoke that is down would hold the delete up for good. */
 const DELETE_IN_BACKGROUND = { "pulumi.com/deletionPropagationPolicy": "background" };
 
+/** Groups form and dissolve as the spokes' quotas change. */
+const OF_GROUP: Traits = { disposable: true };
+
 export function dispatchThroughOcm(
   scope: Scope,
   parent: pulumi.Resource,
@@ -42,18 +45,20 @@ export function dispatchThroughOcm(
   const { namespace } = settings;
   const ocm = ocmOf(settings);
   const groups = groupsOf(settings);
-  const create = (child: string, manifest: Manifest, dependsOn: pulumi.Resource[] = []): CustomResource =>
-    new k8s.apiextensions.CustomResource(scope.id(child), owned(scope, manifest), { parent, dependsOn });
+  const create = creator(scope, parent);
 
   const controller = createController(scope, parent, namespace, ocm);
   const binding = ocm.bindClusterSet ? [create("cluster-set-binding", clusterSetBinding(namespace, ocm))] : [];
-  const place = (child: string, name: string, spokes: readonly string[]): CustomResource =>
-    create(child, placement({ name, namespace }, ocm, spokes), binding);
+  const place = (child: string, name: string, spokes: readonly string[], traits?: Traits): CustomResource =>
+    create(child, placement({ name, namespace }, ocm, spokes), binding, traits);
 
-  const templates = byName(groups, (group) => [group.name, create(`template/${group.name}`, addOnTemplate(group))]);
+  const templates = byName(groups, (group) => [
+    group.name,
+    create(`template/${group.name}`, addOnTemplate(group), [], OF_GROUP),
+  ]);
   const installPlacements = [
     place("placement", ALL_SPOKES, Object.keys(settings.spokes).sort()),
-    ...groups.map((group) => place(`group-placement/${group.name}`, groupPlacementName(group), group.spokes)),
+    ...groups.map((group) => place(`group-placement/${group.name}`, groupPlacementName(group), group.spokes, OF_GROUP)),
   ];
   const addOn = new k8s.apiextensions.CustomResource(
     scope.id("add-on"),

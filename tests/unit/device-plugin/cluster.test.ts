@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { devicePluginRequirements } from "../../../components";
-import { advertisedResources, advertises } from "../../../fleet/wiring/device-plugin";
+import { advertisedResources, advertises } from "../../../fleet/features/device-plugin";
 import { deployed, sharing } from "./support";
 
 const short = (names) => names.map((name) => name.replace("nvidia.com/", ""));

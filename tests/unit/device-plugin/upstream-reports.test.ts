@@ -1,7 +1,7 @@
 /** What users have reported against upstream's chart. */
 import assert from "node:assert/strict";
+import { advertisedResources } from "../../../fleet/features/device-plugin";
 import { placements } from "../../../fleet/recording/placement";
-import { advertisedResources } from "../../../fleet/wiring/device-plugin";
 import { assertRefused, problemsOf } from "../../support/offline";
 import { AT, deployed, envOf, hostPaths, MPS, main, PLUGIN, sharing, sidecar, stackWith, WITH_MPS } from "./support";
 

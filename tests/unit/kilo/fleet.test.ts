@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { deployKilo } from "../../../fleet/features/kilo";
+import { isGateway, linksOf, mermaid } from "../../../fleet/features/kilo/links";
 import { placements } from "../../../fleet/recording/placement";
 import { record } from "../../../fleet/recording/record";
 import { offlineArgs } from "../../../fleet/recording/record-stack";
 import { Site } from "../../../fleet/site";
-import { deployKilo } from "../../../fleet/wiring/kilo";
-import { isGateway, linksOf, mermaid } from "../../../fleet/wiring/kilo/links";
 import { east, edge, hub } from "../../support/mesh";
 import { flotilla, folderWith, manifest, manifests, planOf, stackFileText } from "../../support/offline";
 

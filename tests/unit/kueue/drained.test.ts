@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { formatPath } from "../../../components/common";
-import { checkKueue } from "../../../fleet/wiring/kueue/check";
-import { checkDrained } from "../../../fleet/wiring/kueue/check-drained";
-import { retiredSettings } from "../../../fleet/wiring/kueue/members";
+import { checkKueue } from "../../../fleet/features/kueue/check";
+import { checkDrained } from "../../../fleet/features/kueue/check-drained";
+import { retiredSettings } from "../../../fleet/features/kueue/members";
 import { manifests, planOf } from "../../support/offline";
 import { fleet, numbered } from "./stacks";
 

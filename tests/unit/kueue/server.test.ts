@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { checkServer } from "../../../fleet/wiring/kueue/check-server";
+import { checkServer } from "../../../fleet/features/kueue/check-server";
 import { assertRefused, planOf, problemsOf } from "../../support/offline";
 import { fleet } from "./stacks";
 

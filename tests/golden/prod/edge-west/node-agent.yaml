@@ -68,7 +68,7 @@ spec:
                           type: string
                         type: array
                     type: object
-                    x_kubernetes_preserve_unknown_fields: true
+                    x-kubernetes-preserve-unknown-fields: true
                   runtime_class_name:
                     enum:
                       - nvidia
@@ -84,12 +84,12 @@ spec:
                       - slight
                     type: string
                 type: object
-                x_kubernetes_preserve_unknown_fields: true
+                x-kubernetes-preserve-unknown-fields: true
               type: array
           required:
             - components
           type: object
-          x_kubernetes_preserve_unknown_fields: true
+          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -129,7 +129,7 @@ spec:
             - cluster_id
             - nodes
           type: object
-          x_kubernetes_preserve_unknown_fields: true
+          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -171,7 +171,7 @@ spec:
           required:
             - continuum_layer
           type: object
-          x_kubernetes_preserve_unknown_fields: true
+          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---

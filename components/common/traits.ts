@@ -1,0 +1,54 @@
+/** What a resource means to a fleet. Traits travel in its Pulumi options, so they change no applied object. */
+import type * as pulumi from "@pulumi/pulumi";
+
+/** One value of a generated credential. */
+export interface Rotation {
+  /** Its key under `rotate`. */
+  readonly credential: string;
+  readonly generation: number;
+}
+
+export interface Traits {
+  /** A rotation, a re-run or an ordinary change replaces or deletes it by design, so it is never protected. */
+  readonly disposable?: boolean;
+  /** The id of another cluster, for whose sake it exists. It is protected only while that cluster is too. */
+  readonly heldFor?: string;
+  /** The credential that it generates. */
+  readonly rotation?: Rotation;
+  /** Later waves wait for it. It must not depend on another cluster, or two waves could wait for each other. */
+  readonly awaited?: boolean;
+  /** What users notice while its pods are replaced, in Markdown. */
+  readonly interrupts?: string;
+  /** Replaces `interrupts` on the hub. */
+  readonly interruptsOnHub?: string;
+  /** The name by which the hub's objects know this resource's cluster. */
+  readonly knownAs?: string;
+  /** A DaemonSet that may rightly have no pod. With `unforeseen`, the stack cannot even say which nodes get one. */
+  readonly standsBy?: true | "unforeseen";
+  /** Labels that nodes get once this workload runs. */
+  readonly bringsLabels?: {
+    readonly labels: Readonly<Record<string, string>>;
+    /** Only for nodes on which that label has one of these values. `""` stands for no value. */
+    readonly where?: { readonly label: string; readonly values: readonly string[] };
+    /** Also for the nodes on which it does not run. */
+    readonly everywhere?: boolean;
+  };
+}
+
+interface TraitOptions extends pulumi.ResourceOptions {
+  readonly flotillaTraits?: Traits;
+}
+
+/** Spread this into a resource's options. */
+export function withTraits(traits: Traits): TraitOptions {
+  return { flotillaTraits: traits };
+}
+
+/** The same, for a DaemonSet, Deployment or StatefulSet. */
+export function asWorkload(interrupts: string, traits?: Traits): TraitOptions {
+  return withTraits({ awaited: true, interrupts, ...traits });
+}
+
+export function traitsOf({ flotillaTraits }: TraitOptions): Traits | undefined {
+  return flotillaTraits;
+}

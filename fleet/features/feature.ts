@@ -1,0 +1,71 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { Images, NodeMarks, Pattern, Problem, Requirement } from "../../components/common";
+import type { KubeClient } from "../live/client";
+import type { ClusterWith, Keys, StackWith } from "../model";
+import type { Manifest } from "../recording/recording";
+import type { Site } from "../site";
+import type { Offers } from "./offers";
+
+export interface Server {
+  /** As in the kubeconfig. */
+  readonly address: string;
+  /** Such as `v1.34.3+k3s1`. */
+  readonly version: string;
+  readonly client: KubeClient;
+}
+
+/** A component on one cluster, and what it adds to that cluster's stack outputs. */
+export interface Deployed<Component> {
+  readonly component: Component;
+  readonly outputs: Readonly<Record<string, pulumi.Input<unknown>>>;
+}
+
+/** By cluster name. */
+export type PerCluster<Component> = ReadonlyMap<string, Deployed<Component>>;
+
+export interface Deployment<Own extends Keys, Component> {
+  readonly stack: StackWith<Own>;
+  readonly cluster: ClusterWith<Own>;
+  readonly site: Site;
+  /** The component's logical name. */
+  readonly name: string;
+  /** The clusters so far. The hub comes last. */
+  readonly deployed: PerCluster<Component>;
+}
+
+type OfCluster<Own extends Keys, Result> = (stack: StackWith<Own>, cluster: ClusterWith<Own>) => Result;
+
+/**
+ * All that a fleet knows of a component. Every path starts at the top of the stack. `check`, `credentials`, `nodeMarks`
+ * and `offers` may get a stack with faulty parts left out, and must not throw on it.
+ */
+export interface Feature<Own extends Keys = Keys, Component = unknown, Need extends keyof Offers = keyof Offers> {
+  /** As a heading of the reference. */
+  readonly title: string;
+  readonly keys: Own;
+  /** Places in a cluster that hold text, so that `1.0` or `True` stays as it was typed. */
+  readonly verbatim?: readonly Pattern[];
+  /** Places in a cluster that `check` parses itself, never taking a number for text. */
+  readonly ownFormats?: readonly Pattern[];
+  readonly images: Images;
+  /** By key under `rotate`. */
+  readonly credentials?: Readonly<Record<string, { description: string; isGenerated: OfCluster<Own, boolean> }>>;
+  readonly needs?: readonly Need[];
+  readonly offers?: {
+    [Name in keyof Offers]?: (stack: StackWith<Own>, deployed: PerCluster<Component>) => Offers[Name];
+  };
+  /** Every problem of the component's settings, within and across clusters. */
+  check(stack: StackWith<Own>, needs: Pick<Offers, Need>): Problem[];
+  /** The problems that show only once the preflight has reached the cluster, besides unmet requirements. */
+  checkServer?(stack: StackWith<Own>, cluster: ClusterWith<Own>, server: Server): Promise<Problem[]>;
+  readonly requirements?: OfCluster<Own, Requirement[]>;
+  readonly nodeMarks?: OfCluster<Own, NodeMarks>;
+  /** The objects that reach the cluster by way of the hub, and not through Pulumi. */
+  readonly delivered?: OfCluster<Own, Manifest[]>;
+  /** The keys that a retired cluster keeps. */
+  whenRetired?(cluster: ClusterWith<Own>): Partial<ClusterWith<Own>>;
+  /** Returns nothing for a cluster that does not use the component. */
+  deploy(deployment: Deployment<Own, Component>, needs: Pick<Offers, Need>): Deployed<Component> | undefined;
+  /** Makes what lies between clusters, once each has its component. */
+  connect?(stack: StackWith<Own>, deployed: PerCluster<Component>): void;
+}

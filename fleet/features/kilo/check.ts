@@ -1,0 +1,169 @@
+import {
+  error,
+  formatPath,
+  groupBy,
+  isDamaged,
+  isDropped,
+  type Path,
+  type Problem,
+  sortedEntries,
+  suggest,
+  uniqueBy,
+} from "../../../components/common";
+import {
+  ANNOTATION_PREFIX,
+  type Clash,
+  checkHandshake,
+  checkMember,
+  NODE_ANNOTATIONS,
+  RouteTable,
+} from "../../../components/kilo";
+import { clusterPath } from "../../model";
+import { checkSecretName } from "../../stack/references";
+import { checkApiServer, type Routed } from "./api-server";
+import type { Cluster, Stack } from "./schema";
+import { linkedPairs, memberOf } from "./topology";
+
+const DECIDING_LINKS = [["role"], ["network"], ["kilo", "gateway"], ["kilo", "advertise"], ["kilo", "links"]];
+
+/** False if a part that decides the cluster's links was left out. */
+function isSure({ dropped }: Stack, name: string): boolean {
+  return !isDamaged(dropped, ...DECIDING_LINKS.map((key) => ["clusters", name, ...key]));
+}
+
+function checkNodes(cluster: Cluster): Problem[] {
+  const nodes = sortedEntries(cluster.nodes);
+  if (!cluster.kilo) {
+    return nodes
+      .filter(([, node]) => node.kilo)
+      .map(([name]) =>
+        error(
+          clusterPath(cluster, "nodes", name, "kilo"),
+          "This cluster runs no Kilo.",
+          "Turn it on, or remove this key.",
+        ),
+      );
+  }
+  return nodes.flatMap(([name, { annotations }]) =>
+    Object.keys(annotations)
+      .filter((key) => key.startsWith(ANNOTATION_PREFIX))
+      .map((key) => {
+        const [setting] = Object.entries(NODE_ANNOTATIONS).find(([, each]) => key === ANNOTATION_PREFIX + each) ?? [];
+        const path = clusterPath(cluster, "nodes", name, "annotations", key);
+        return setting
+          ? error(
+              path,
+              "Kilo ignores a bad value here without a word.",
+              `Use the node's kilo.${setting}, which is checked.`,
+            )
+          : error(path, "Kilo either writes this annotation itself, or does not know it.", "Remove this entry.");
+      }),
+  );
+}
+
+function checkGateway(stack: Stack, cluster: Cluster): Problem[] {
+  const gateway = cluster.kilo?.gateway;
+  if (!gateway) return [];
+  const { node, privateKeyFrom } = gateway;
+  const at = (key: string): Path => clusterPath(cluster, "kilo", "gateway", key);
+  const problems = privateKeyFrom === undefined ? [] : checkSecretName(stack, at("privateKeyFrom"), privateKeyFrom);
+  if (Object.hasOwn(cluster.nodes, node)) return problems;
+  if (isDropped(stack.dropped, clusterPath(cluster, "nodes", node))) return problems;
+  const fix = suggest(node, Object.keys(cluster.nodes), `Add ${node}: {} to nodes.`);
+  return [...problems, error(at("node"), `${node} is not among the cluster's nodes.`, fix)];
+}
+
+function checkSharedKeys({ clusters }: Stack): Problem[] {
+  const secretOf = ({ kilo }: Cluster): string => kilo?.gateway?.privateKeyFrom ?? "";
+  return [...groupBy(clusters.filter(secretOf), secretOf).values()].flatMap(([first, ...others]) =>
+    others.map((cluster) =>
+      error(
+        clusterPath(cluster, "kilo", "gateway", "privateKeyFrom"),
+        `${first.name} has the same key, and WireGuard tells peers apart by their keys.`,
+        "Give each gateway its own.",
+      ),
+    ),
+  );
+}
+
+/** What is wrong with one entry of `links`, as a cause and a fix. */
+function faultOfLink(cluster: Cluster, name: string, byName: Map<string, Cluster>): [string, string] | undefined {
+  const other = byName.get(name);
+  if (!other) return [`There is no cluster "${name}".`, suggest(name, byName.keys())];
+  if (other.retire) return undefined;
+  if (other === cluster) return ["A cluster cannot be linked with itself.", "Remove this entry."];
+  const lacking = [cluster, other].find(({ kilo }) => !kilo?.gateway);
+  if (lacking) {
+    return [
+      `${lacking.name} has no gateway, so ${cluster.name} and ${name} cannot be linked.`,
+      "Give it a kilo.gateway.",
+    ];
+  }
+  const withHub = cluster.role === "hub" || other.role === "hub";
+  return withHub ? ["The hub is linked with every spoke that has a gateway.", "Remove this entry."] : undefined;
+}
+
+function checkLinkNames(stack: Stack): Problem[] {
+  const { clusters } = stack;
+  const byName = new Map(clusters.map((cluster) => [cluster.name, cluster]));
+  return clusters.flatMap((cluster) =>
+    (cluster.kilo?.links ?? []).flatMap((name, index) => {
+      const fault = isSure(stack, name) && isSure(stack, cluster.name) && faultOfLink(cluster, name, byName);
+      return fault ? [error(clusterPath(cluster, "kilo", "links", index), ...fault)] : [];
+    }),
+  );
+}
+
+function checkIdleGateways(stack: Stack, pairs: readonly Cluster[][]): Problem[] {
+  const { clusters, hub } = stack;
+  if (!hub || hub.kilo?.gateway || !isSure(stack, hub.name)) return [];
+  const linked = new Set(pairs.flat());
+  return clusters
+    .filter((each) => each.kilo?.gateway && !linked.has(each) && isSure(stack, each.name))
+    .filter(({ kilo }) => Object.keys(kilo?.peers ?? {}).length === 0 && kilo?.links.length === 0)
+    .map((spoke) =>
+      error(
+        clusterPath(spoke, "kilo", "gateway"),
+        `This gateway leads nowhere: the hub, ${hub.name}, has none to link ${spoke.name} with.`,
+        `Add ${formatPath(clusterPath(hub, "kilo", "gateway"))}, or remove this one.`,
+      ),
+    );
+}
+
+function checkLinks(pairs: readonly (readonly [Routed, Routed])[]): Problem[] {
+  const receive = (own: Routed, other: Routed): Clash[] =>
+    other.settings.gateway ? own.table.link(other, other.settings.gateway) : [];
+  const clashes = pairs.toReversed().flatMap(([near, far]) => [...receive(far, near), ...receive(near, far)]);
+  // Both ends of a link may see the same overlap. The hub's view is kept, since it points at the spoke's line.
+  const sides = ({ path, other }: Clash): string => [path, other].map(formatPath).sort().join(" ");
+  const handshakes = pairs.flatMap(([near, far]) => checkHandshake(near, far));
+  return [...uniqueBy(handshakes, ({ path }) => formatPath(path)), ...uniqueBy(clashes, sides)];
+}
+
+export function checkMesh(stack: Stack): Problem[] {
+  const members = new Map<Cluster | undefined, Routed>();
+  for (const member of stack.clusters.flatMap((cluster) => memberOf(cluster) ?? [])) {
+    members.set(member.cluster, { ...member, table: new RouteTable(member) });
+  }
+  const sure = ({ name }: Cluster): boolean => isSure(stack, name);
+  const pairs = linkedPairs(stack);
+  // Two clusters with one id are refused elsewhere.
+  const checkable = pairs.filter(([near, far]) => sure(near) && sure(far) && near.id !== far.id);
+  // This fills the route tables, which the check of `apiServer` then reads.
+  const ofLinks = checkLinks(checkable.map((pair) => pair.map((each) => members.get(each)) as [Routed, Routed]));
+  const gatewayLost = ({ cluster, settings }: Routed): boolean => !sure(cluster) && !settings.gateway;
+  return [
+    ...[...members.values()].flatMap((each) => (gatewayLost(each) ? [] : checkMember(each, each.table))),
+    ...stack.clusters.flatMap((cluster) => [
+      ...(cluster.kilo || sure(cluster) ? checkNodes(cluster) : []),
+      ...checkGateway(stack, cluster),
+    ]),
+    ...checkSharedKeys(stack),
+    ...checkLinkNames(stack),
+    ...checkIdleGateways(stack, pairs),
+    ...ofLinks,
+    ...stack.clusters
+      .filter((cluster) => stack.hub && sure(stack.hub) && sure(cluster))
+      .flatMap((cluster) => checkApiServer(cluster, members.get(cluster), members.get(stack.hub))),
+  ];
+}

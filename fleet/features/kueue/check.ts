@@ -1,0 +1,184 @@
+import {
+  ANY,
+  droppedWithin,
+  error,
+  groupBy,
+  isDamaged,
+  isDropped,
+  type Path,
+  type Problem,
+  parse,
+  parseQuantity,
+  suggest,
+  under,
+  warning,
+} from "../../../components/common";
+import {
+  allTenants,
+  checkCapacity,
+  checkExistingNamespaces,
+  checkQueues,
+  dialableAddress,
+  errorIf,
+  onlyIn,
+  sharesOf,
+} from "../../../components/kueue";
+import { clusterPath } from "../../model";
+import type { Offers } from "../offers";
+import { capacities, dispatches, runsJobs, workerName } from "./members";
+import type { Cluster, ClusterKueue, FleetKueue, Stack } from "./schema";
+
+type Gpus = ReturnType<Offers["gpus"]>;
+
+const KUBELET_RESOURCES = ["cpu", "memory", "ephemeral-storage", "pods"];
+
+function whyNotDialled({ kueue }: Stack, cluster: Cluster): string | undefined {
+  if (!kueue) return "the stack has no flotilla:kueue";
+  if (kueue.mode === "ocm") return "in mode ocm the hub uses the address that the spoke has registered, or the proxy";
+  if (kueue.mode === "local") return "in mode local no cluster dials another";
+  if (cluster.role === "hub") return "this cluster is the hub";
+  return runsJobs(kueue, cluster) ? undefined : "this spoke has no quota";
+}
+
+function checkAddress(stack: Stack, cluster: Cluster): Problem[] {
+  if (isDamaged(stack.dropped, ["kueue"], clusterPath(cluster, "kueue"))) return [];
+  const reason = whyNotDialled(stack, cluster);
+  if (reason === undefined) return under(["apiServer"], parse(dialableAddress.optional(), cluster.apiServer).problems);
+  // Quotas that name no known queue have an error of their own.
+  if (stack.kueue?.mode === "direct" && cluster.kueue && checkCapacity(stack.kueue, cluster.kueue).length > 0)
+    return [];
+  return (["apiServer", "tlsServerName"] as const).flatMap((key) =>
+    errorIf(
+      cluster[key] !== undefined,
+      [key],
+      `This says how the hub's Kueue dials a spoke, but ${reason}.`,
+      "Remove this key. null removes an inherited one.",
+    ),
+  );
+}
+
+function checkResource(gpus: Gpus, path: Path, resource: string): Problem[] {
+  const external = "If it comes from elsewhere, list it in kueue.externalResources.";
+  if (!resource.includes("/") && !KUBELET_RESOURCES.includes(resource) && !resource.startsWith("hugepages-")) {
+    const known = [...KUBELET_RESOURCES, "nvidia.com/gpu"];
+    return [warning(path, `No node offers "${resource}".`, `${suggest(resource, known)} ${external}`)];
+  }
+  if (!gpus || !resource.startsWith("nvidia.com/") || gpus.mayInclude(resource)) return [];
+  const cause = `This cluster's devicePlugin will not advertise ${resource}, so jobs would be admitted and never start.`;
+  return [error(path, cause, `${suggest(resource, gpus.names)} ${external}`)];
+}
+
+function checkResources(gpus: Gpus, kueue: FleetKueue, own: ClusterKueue): Problem[] {
+  const entries = sharesOf(kueue, own.quotas).flatMap(({ name: queue, queue: { cohort }, flavors }) =>
+    flavors.flatMap(({ name, resources }) =>
+      Object.entries(resources).map(([resource, { nominalQuota }]) => ({
+        resource,
+        path: ["quotas", queue, name, resource],
+        usable: cohort !== undefined || parseQuantity(nominalQuota).gt(0),
+      })),
+    ),
+  );
+  return [
+    ...entries
+      .filter(({ resource, usable }) => usable && !own.externalResources.includes(resource))
+      .flatMap(({ path, resource }) => checkResource(gpus, path, resource)),
+    ...own.externalResources.flatMap((name, index) =>
+      entries.some(({ resource }) => resource === name)
+        ? []
+        : warning(["externalResources", index], `No quota of this cluster names ${name}.`, "Remove it."),
+    ),
+  ];
+}
+
+function checkHubKeys({ mode }: FleetKueue, own: ClusterKueue): Problem[] {
+  const given = {
+    quotas: Object.keys(own.quotas).length > 0,
+    externalResources: own.externalResources.length > 0,
+    managedCluster: own.managedCluster !== undefined,
+  };
+  return Object.entries(given).flatMap(([key, isGiven]) =>
+    errorIf(
+      isGiven,
+      [key],
+      `In mode ${mode} the hub runs no jobs, and its queues hold the sums of the spokes' quotas.`,
+      "Move this key to a spoke, or use mode: local.",
+    ),
+  );
+}
+
+function checkWorker(gpus: Gpus, kueue: FleetKueue, cluster: Cluster, own: ClusterKueue): Problem[] {
+  const problems = checkCapacity(kueue, own);
+  const isIdle = problems.length === 0 && !runsJobs(kueue, cluster);
+  return [
+    ...problems,
+    ...(isIdle
+      ? [warning([], "This cluster has no quota, so it gets no queue.", "Add quotas, or remove this key.")]
+      : []),
+    ...checkResources(gpus, kueue, own),
+    ...onlyIn("ocm", kueue.mode, ["managedCluster"], own.managedCluster),
+  ];
+}
+
+function checkCluster(stack: Stack, cluster: Cluster, tenants: ReadonlySet<string>, gpus: Gpus): Problem[] {
+  const { kueue } = stack;
+  const own = cluster.kueue;
+  // A queue that did not parse would look like one that does not exist.
+  if (!own || cluster.retire || isDropped(stack.dropped, ["kueue", "queues", ANY])) return [];
+  if (!kueue) return [error([], "The stack has no flotilla:kueue, and so no queues.", "Add it, or remove this key.")];
+  return [
+    ...(dispatches(kueue, cluster) ? checkHubKeys(kueue, own) : checkWorker(gpus, kueue, cluster, own)),
+    ...checkExistingNamespaces(tenants, own.existingNamespaces),
+  ];
+}
+
+function checkWorkerNames(workers: readonly Cluster[]): Problem[] {
+  return [...groupBy(workers, workerName)].flatMap(([name, namesakes]) => {
+    const culprit = namesakes.findLast((cluster) => cluster.kueue?.managedCluster !== undefined);
+    const other = namesakes.find((cluster) => cluster !== culprit);
+    if (!culprit || !other) return [];
+    const path = clusterPath(culprit, "kueue", "managedCluster");
+    return error(path, `${other.name} is the ManagedCluster "${name}" too.`, "Give each spoke its own.");
+  });
+}
+
+function checkHubExists({ hub, clusters, dropped }: Stack, { mode }: FleetKueue): Problem[] {
+  if (mode === "local" || hub || isDropped(dropped, ["clusters", ANY, "role"])) return [];
+  // A retired hub has lost its role, and its retirement must go through.
+  const report = clusters.some(({ retire }) => retire) ? warning : error;
+  const cause = `Mode ${mode} dispatches jobs from a hub, and the stack has none.`;
+  return [report(["mode"], cause, "Give a cluster role: hub, or use mode: local.")];
+}
+
+function checkHubTakesPart({ hub }: Stack, kueue: FleetKueue): Problem[] {
+  if (!hub?.switchedOff.includes("kueue") || !dispatches(kueue, hub)) return [];
+  const cause = `In mode ${kueue.mode} the hub dispatches every job, so it cannot be left out.`;
+  return [
+    error(clusterPath(hub, "kueue"), cause, "Remove this key, or set flotilla:kueue to false or to mode: local."),
+  ];
+}
+
+function checkFleet(stack: Stack, kueue: FleetKueue): Problem[] {
+  const spokes = capacities(kueue, stack.clusters, ({ name }) => name);
+  const images = stack.hub?.images ?? stack.images;
+  const problems = [
+    ...checkQueues({ ...kueue, images }, spokes, droppedWithin(stack.dropped, ["kueue"])),
+    ...checkHubExists(stack, kueue),
+  ];
+  return [...under(["kueue"], problems), ...checkHubTakesPart(stack, kueue)];
+}
+
+export function checkKueue(stack: Stack, { gpus }: Pick<Offers, "gpus">): Problem[] {
+  const { kueue, clusters } = stack;
+  const tenants = allTenants(kueue ?? { queues: {} });
+  const problems = [
+    ...(kueue ? checkFleet(stack, kueue) : []),
+    ...(kueue?.mode === "ocm" ? checkWorkerNames(clusters.filter((cluster) => runsJobs(kueue, cluster))) : []),
+    ...clusters.flatMap((cluster) => [
+      ...under(clusterPath(cluster), checkAddress(stack, cluster)),
+      ...under(clusterPath(cluster, "kueue"), checkCluster(stack, cluster, tenants, gpus(cluster))),
+    ]),
+  ];
+  // The warnings are about what is unused, and beside an error that is most often its mere consequence.
+  const errors = problems.filter(({ severity }) => severity === "error");
+  return errors.length > 0 || stack.dropped.length > 0 ? errors : problems;
+}

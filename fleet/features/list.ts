@@ -1,0 +1,6 @@
+// The one list of the fleet's components. Each is exported under its stack key.
+export { devicePlugin } from "./device-plugin";
+export { kilo } from "./kilo";
+export { kueue } from "./kueue";
+export { nodeAgent } from "./node-agent";
+export { novaScheduler } from "./nova-scheduler";

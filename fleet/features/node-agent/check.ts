@@ -1,0 +1,105 @@
+import {
+  error,
+  groupBy,
+  isDamaged,
+  mergeOptions,
+  type Path,
+  type Problem,
+  sortedEntries,
+  warning,
+} from "../../../components/common";
+import { checkNodeAgentStack, clusterNameOf, LAYER_LABEL, NODE_AGENT_LABELS } from "../../../components/node-agent";
+import { clusterPath } from "../../model";
+import { obstacle } from "../../recording/placement";
+import { checkSecretName } from "../../stack/references";
+import type { Cluster, Stack } from "./schema";
+import { descriptionsOf, type Entry, entryOf, settingsOf, stackPath } from "./settings";
+
+function checkSecrets(stack: Stack, cluster: Cluster, { externalXmpp, externalRedis }: Entry): Problem[] {
+  const references: [Path, string | undefined][] = [
+    [["externalXmpp", "nodePasswordFrom"], externalXmpp?.nodePasswordFrom],
+    [["externalXmpp", "clusterPasswordFrom"], externalXmpp?.clusterPasswordFrom],
+    [["externalRedis", "passwordFrom"], externalRedis?.passwordFrom],
+  ];
+  return references.flatMap(([path, name]) =>
+    name === undefined ? [] : checkSecretName(stack, stackPath(cluster, path), name),
+  );
+}
+
+/** The label alone decides where the DaemonSet runs, and an agent without a description never starts. */
+function checkLabels(stack: Stack, cluster: Cluster): Problem[] {
+  const described = descriptionsOf(cluster);
+  const unparsed = (name: string) => isDamaged(stack.dropped, clusterPath(cluster, "nodes", name));
+  return (["nodes", "nodePools"] as const).flatMap((kind) =>
+    sortedEntries<{ labels: Record<string, string> }>(cluster[kind])
+      .filter(([, { labels }]) => labels[LAYER_LABEL] === NODE_AGENT_LABELS[LAYER_LABEL])
+      .filter(([name]) => kind === "nodePools" || !(Object.hasOwn(described, name) || unparsed(name)))
+      .map(([name]) =>
+        error(
+          clusterPath(cluster, kind, name, "labels", LAYER_LABEL),
+          "This label starts a node agent, which cannot work without its node's description.",
+          "Remove the label. Flotilla sets it on each entry of nodes that has a description.",
+        ),
+      ),
+  );
+}
+
+/** The fleet warns when a DaemonSet lands nowhere. Here every described node counts. */
+function checkPlacement(cluster: Cluster, entry: Entry): Problem[] {
+  const pod = { ...mergeOptions(cluster.workloadDefaults, entry, entry.agent), containers: [], volumes: [] };
+  return sortedEntries(cluster.nodes).flatMap(([name, { description, labels, taints }]) => {
+    if (description === undefined) return [];
+    const all = { "kubernetes.io/os": "linux", "kubernetes.io/hostname": name, ...labels, ...NODE_AGENT_LABELS };
+    const reason = obstacle(pod, "DaemonSet", { name, pool: false, labels: all, taints });
+    if (reason === undefined) return [];
+    const cause = `This node would get no agent: it ${reason}.`;
+    const fix = "Check the nodeSelector, affinity and tolerations of nodeAgent.agent.";
+    return [warning(clusterPath(cluster, "nodes", name, "description"), cause, fix)];
+  });
+}
+
+function checkCluster(stack: Stack, cluster: Cluster, entry: Entry): Problem[] {
+  return [
+    ...checkNodeAgentStack(settingsOf(cluster, entry)).map((each) => ({
+      ...each,
+      path: stackPath(cluster, each.path),
+    })),
+    ...checkSecrets(stack, cluster, entry),
+    ...checkLabels(stack, cluster),
+    ...checkPlacement(cluster, entry),
+  ];
+}
+
+/** Such a name leads to another server in each cluster. */
+const CLUSTER_LOCAL = /^[^.]+$|\.svc(\.|$)/;
+
+function sharedAccounts(cluster: Cluster, entry: Entry): { jid: string; cluster: Cluster; path: Path }[] {
+  const domain = entry.externalXmpp?.domain;
+  if (domain === undefined || CLUSTER_LOCAL.test(domain)) return [];
+  const settings = settingsOf(cluster, entry);
+  const account = (name: string, path: Path) => ({ jid: `${name}@${domain}`, cluster, path: stackPath(cluster, path) });
+  return [
+    account(clusterNameOf(settings), ["clusterName"]),
+    ...Object.keys(settings.descriptions).map((node) => account(node, ["descriptions", node])),
+  ];
+}
+
+export function checkNodeAgents(stack: Stack): Problem[] {
+  const entries = stack.clusters.flatMap((cluster) => {
+    const entry = entryOf(cluster);
+    return entry ? [{ cluster, entry }] : [];
+  });
+  const accounts = entries.flatMap(({ cluster, entry }) => sharedAccounts(cluster, entry));
+  const clashes = [...groupBy(accounts, ({ jid }) => jid).values()].flatMap(([first, ...others]) =>
+    others
+      .filter(({ cluster }) => cluster !== first.cluster)
+      .map(({ jid, path }) =>
+        error(
+          path,
+          `An agent of ${first.cluster.name} has the XMPP account ${jid} too, so each would get the other's messages.`,
+          "Rename one of them, or give each cluster its own XMPP domain.",
+        ),
+      ),
+  );
+  return [...entries.flatMap(({ cluster, entry }) => checkCluster(stack, cluster, entry)), ...clashes];
+}

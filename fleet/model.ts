@@ -1,0 +1,73 @@
+/** A stack as plain data, with the keys that every fleet has. Each feature sees it with its own keys added. */
+import type { z } from "zod";
+import {
+  type Dropped,
+  IMAGES,
+  type ImageSettings,
+  type Images,
+  type Path,
+  type ScopeSettings,
+} from "../components/common";
+import type { clusterShapeFor } from "./cluster-keys";
+
+/** What a feature adds to a stack file: `flotilla:` keys, keys of a cluster and keys of a node. */
+export interface Keys {
+  readonly stack?: z.ZodRawShape;
+  readonly cluster: z.ZodRawShape;
+  readonly node?: z.ZodRawShape;
+}
+
+/** Nothing is known of a shape whose keys are any text. */
+type Parsed<Shape> = Shape extends z.ZodRawShape
+  ? string extends keyof Shape
+    ? unknown
+    : z.output<z.ZodObject<Shape>>
+  : unknown;
+
+export interface Cluster extends Parsed<ReturnType<typeof clusterShapeFor>> {
+  readonly name: string;
+  readonly id: string;
+  /** The components that it has set to `false`. */
+  readonly switchedOff: readonly string[];
+}
+
+/** A stack's settings, merged and with their defaults. It holds no secret. */
+export interface Stack<Each extends Cluster = Cluster> {
+  readonly name: string;
+  /** The Pulumi project's name. */
+  readonly project: string;
+  /** Sorted by name. */
+  readonly clusters: readonly Each[];
+  readonly hub: Each | undefined;
+  readonly images: ImageSettings;
+  readonly protect: boolean;
+  /** The entries of `flotilla:secrets`. */
+  readonly secretNames: readonly string[];
+  /** True offline, if Pulumi ESC may supply further secrets. */
+  readonly unseenSecrets?: boolean;
+  readonly dropped: Dropped;
+}
+
+export type ClusterWith<Own extends Keys> = Omit<Cluster, "nodes"> &
+  Parsed<Own["cluster"]> & { readonly nodes: Record<string, Cluster["nodes"][string] & Parsed<Own["node"]>> };
+
+export type StackWith<Own extends Keys> = Stack<ClusterWith<Own>> & Parsed<Own["stack"]>;
+
+export interface NodeMetadata {
+  readonly labels: Record<string, string>;
+  readonly annotations: Record<string, string>;
+}
+
+export function clusterPath(cluster: Cluster, ...rest: Path): Path {
+  return ["clusters", cluster.name, ...rest];
+}
+
+export function generationOf({ rotate }: Cluster, credential: string): number {
+  return rotate[credential] ?? 1;
+}
+
+/** The arguments that every component takes from its cluster. A component knows only the overrides of its `images`. */
+export function scopeOf({ id, images, workloadDefaults, readiness }: Cluster, known: Images = IMAGES): ScopeSettings {
+  const overrides = Object.fromEntries(Object.entries(images.overrides ?? {}).filter(([name]) => name in known));
+  return { clusterId: id, images: { ...images, overrides }, workloadDefaults, readiness, logWarnings: false };
+}
