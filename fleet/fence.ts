@@ -31,12 +31,13 @@ export function headline(unseen: readonly Unseen[]): string {
 
 /**
  * A program cannot read `--exclude`. So this registers a resource that only holds a value, under the cluster's name.
- * Pulumi hands a new value back only if the run includes that resource.
+ * If the run leaves that resource out, an existing one keeps its old input, and a new one gets no output.
  */
 async function isIncluded({ cluster: { id, name }, cause }: Unseen): Promise<boolean> {
   const run = randomUUID();
   const fence = new pulumi.Stash(`${id}/fence`, { input: { run, skipped: { id, cluster: name, cause } } });
-  return (await knownValueOf(fence.input))?.value?.run === run;
+  const [input, output] = await Promise.all([knownValueOf(fence.input), knownValueOf(fence.output)]);
+  return input?.value?.run === run && output?.value !== undefined;
 }
 
 /** Throws unless the run leaves out every unseen cluster. Call it before anything else is registered. */

@@ -1,4 +1,4 @@
-import { error, groupBy, type Problem } from "../../components/common";
+import { error, groupBy, type Problem, uniqueBy } from "../../components/common";
 import { FEATURES } from "../features";
 import type { Unseen } from "../fence";
 import type { Memory, RememberedCluster } from "../memory";
@@ -104,7 +104,10 @@ export async function preflight(
   );
   const seen = answers.filter((answer) => "uid" in answer);
   return {
-    problems: [...checkDistinct(seen), ...seen.flatMap(({ problems }) => problems)],
+    // A hub and its spoke may both report a fault that lies between them.
+    problems: uniqueBy([...checkDistinct(seen), ...seen.flatMap(({ problems }) => problems)], (each) =>
+      JSON.stringify(each),
+    ),
     seen,
     unseen: answers.filter((answer) => "cause" in answer),
   };
