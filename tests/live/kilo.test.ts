@@ -57,13 +57,13 @@ describe("Kilo on real API servers", () => {
       laptop: { publicKey: ALICE.publicKey, allowedIps: ["10.5.0.1/32"] },
       office: { publicKey: ALICE.privateKey, allowedIps: ["10.6.0.0/24"], endpoint: "vpn.example.com:51820" },
     };
-    const recording = await recordComponent((opts) => {
+    const recording = await recordComponent(() => {
       for (const distribution of ["kubeadm", "k3s", "typhoon", "bootkube"])
         for (const cni of ["kilo", "flannel", "cilium"])
           for (const wireguard of ["kernel", "userspace", "mixed"])
             for (const gateway of [undefined, kilo.gateway]) {
               const name = [distribution, cni, wireguard, Boolean(gateway)].join("-");
-              new KiloMesh(name, { distribution, cni, wireguard, gateway, network, peers }, opts);
+              new KiloMesh(name, { distribution, cni, wireguard, gateway, network, peers });
             }
     });
     const objects = ["DaemonSet", "ConfigMap", "Peer"].flatMap((kind) => manifests(recording, kind));

@@ -44,7 +44,7 @@ export async function assertRefused(config, path, pattern) {
   assert.match(errors[0].text, pattern);
 }
 
-/** Records one component: `recordComponent((opts) => new KiloMesh("a/kilo", args, opts))`. */
+/** Records one component: `recordComponent(() => new KiloMesh("a/kilo", args))`. */
 export function recordComponent(build) {
   return record("test", build);
 }

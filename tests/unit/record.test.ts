@@ -3,8 +3,8 @@ import { join } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { FLEET_NAME, Fleet, planFile } from "../../fleet";
+import { offlineArgs } from "../../fleet/plan";
 import { record } from "../../fleet/recording/record";
-import { offlineArgs } from "../../fleet/recording/record-stack";
 import { ROOT } from "../support/offline";
 
 /** Has the real SDK register whatever `work` constructs, and returns what reached the engine's side. */
@@ -43,7 +43,7 @@ describe("recording", () => {
 
   it("registers nothing inside a running program, which then registers as before", async () => {
     const registered = await registeredBy("running", async () => {
-      const { resources } = await record("running", (opts) => configMap("recorded", opts));
+      const { resources } = await record("running", () => configMap("recorded"));
       assert.deepEqual(
         resources.map(({ name }) => name),
         ["recorded"],

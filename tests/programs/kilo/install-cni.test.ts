@@ -7,7 +7,7 @@ import { lookupIn, Pod } from "../../support/pod";
 
 describe("Kilo's CNI installer", () => {
   it("leaves Kilo as the only network, keeps the other's files, and can run again", async () => {
-    const recording = await recordComponent((opts) => new KiloMesh("a/kilo", { cni: "kilo", mtu: 1380 }, opts));
+    const recording = await recordComponent(() => new KiloMesh("a/kilo", { cni: "kilo", mtu: 1380 }));
     const config = folderWith({
       "05-other net.conflist": "other",
       "99-loopback.conf": "loopback",

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { containerImage, formatPath, IMAGES, imageSettings, isFloating, parse } from "../../../components/common";
+import { containerImage, formatPath, IMAGES, imageSettingsFor, isFloating, parse } from "../../../components/common";
 
+const imageSettings = imageSettingsFor(IMAGES);
 const digest = `sha256:${"a".repeat(64)}`;
 const registry = "mirror.example.com:5000/upstream";
 
@@ -20,21 +21,24 @@ describe("images", () => {
   ]) {
     it(`names and mirrors ${JSON.stringify(override)}`, () => {
       const overrides = { kilo: override };
-      assert.equal(containerImage(imageSettings.parse({ overrides }), "kilo").image, expected);
-      assert.equal(containerImage(imageSettings.parse({ overrides, registry }), "kilo").image, mirrored);
+      assert.equal(containerImage(imageSettings.parse({ overrides }), "kilo", IMAGES.kilo).image, expected);
+      assert.equal(containerImage(imageSettings.parse({ overrides, registry }), "kilo", IMAGES.kilo).image, mirrored);
     });
   }
 
   it("are pinned, but for the two whose makers publish no version", () => {
     assert.deepEqual(
-      Object.keys(IMAGES).filter((name) => isFloating({}, name)),
+      Object.keys(IMAGES).filter((name) => isFloating({}, name, IMAGES[name].tag)),
       ["clusterAgent", "nodeAgent"],
     );
   });
 
   it("are pulled each time only while they float", () => {
-    assert.equal(containerImage({}, "nodeAgent").imagePullPolicy, "Always");
-    assert.equal(containerImage({ overrides: { nodeAgent: { digest } } }, "nodeAgent").imagePullPolicy, "IfNotPresent");
+    assert.equal(containerImage({}, "nodeAgent", IMAGES.nodeAgent).imagePullPolicy, "Always");
+    assert.equal(
+      containerImage({ overrides: { nodeAgent: { digest } } }, "nodeAgent", IMAGES.nodeAgent).imagePullPolicy,
+      "IfNotPresent",
+    );
   });
 
   it("refuse a scheme, a tag inside a repository, a number for a tag and an unknown image", () => {

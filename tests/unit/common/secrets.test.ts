@@ -16,8 +16,8 @@ const plain = (output) => new Promise((resolve) => output.apply(resolve));
 describe("generated credentials", () => {
   it("have fixed arguments, since a change would regenerate every stack's secrets", async () => {
     let password;
-    const { resources } = await recordComponent((opts) => {
-      password = generatePassword("edge/agent/redis", { credential: "redis", generation: 3 }, opts);
+    const { resources } = await recordComponent(() => {
+      password = generatePassword("edge/agent/redis", { credential: "redis", generation: 3 }, {});
     });
     assert.deepEqual(resources[0].inputs, {
       length: 43,

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { devicePluginRequirements } from "../../../components";
-import { advertisedResources, advertises } from "../../../fleet/features/device-plugin";
-import { deployed, sharing } from "./support";
+import { deployed, gpusOf, sharing } from "./support";
 
 const short = (names) => names.map((name) => name.replace("nvidia.com/", ""));
 const renamed = (name) => sharing("timeSlicing", { name }, { renameByDefault: true });
@@ -31,9 +30,9 @@ describe("device plugin: advertised resources", () => {
   for (const [title, [settings, shown, possible]] of Object.entries(cases)) {
     it(`names those of ${title}`, async () => {
       const { cluster } = await deployed(settings);
-      assert.deepEqual(short(advertisedResources(cluster)), shown);
+      assert.deepEqual(short(gpusOf(cluster)?.names ?? []), shown);
       assert.deepEqual(
-        PROBES.filter((name) => advertises(cluster, `nvidia.com/${name}`)).sort(),
+        PROBES.filter((name) => gpusOf(cluster)?.mayInclude(`nvidia.com/${name}`)).sort(),
         [...shown, ...possible].sort(),
       );
     });

@@ -204,7 +204,7 @@ describe("device plugin: settings", () => {
   });
 
   it("works alone, under logical names that never change", async () => {
-    const { resources } = await recordComponent((opts) => new DevicePlugin("gpu", WITH_MPS, opts));
+    const { resources } = await recordComponent(() => new DevicePlugin("gpu", WITH_MPS));
     assert.equal(resources[0].type, "flotilla:index:DevicePlugin");
     assert.equal(
       resources

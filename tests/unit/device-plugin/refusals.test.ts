@@ -226,7 +226,7 @@ describe("device plugin: refusals", () => {
 
   it("holds a library user to the same rules", async () => {
     await assert.rejects(
-      recordComponent((opts) => new DevicePlugin("gpu", { configs: { a: sharing("mps") } }, opts)),
+      recordComponent(() => new DevicePlugin("gpu", { configs: { a: sharing("mps") } })),
       /gpu has 1 problem[\s\S]*MPS needs feature discovery/,
     );
   });

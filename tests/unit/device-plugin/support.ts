@@ -1,3 +1,4 @@
+import { devicePlugin } from "../../../fleet/features/device-plugin";
 import { manifests, planOf } from "../../support/offline";
 
 export const AT = "clusters.gpu.devicePlugin";
@@ -43,3 +44,6 @@ export function envOf(container) {
 export function hostPaths(pod) {
   return pod.volumes.flatMap(({ hostPath }) => hostPath?.path ?? []);
 }
+
+/** What the feature tells the others about a cluster's GPUs. */
+export const gpusOf = (cluster) => devicePlugin.offers.gpus({ dropped: [] }, new Map())(cluster);

@@ -1,9 +1,21 @@
 /** What users have reported against upstream's chart. */
 import assert from "node:assert/strict";
-import { advertisedResources } from "../../../fleet/features/device-plugin";
 import { placements } from "../../../fleet/recording/placement";
 import { assertRefused, problemsOf } from "../../support/offline";
-import { AT, deployed, envOf, hostPaths, MPS, main, PLUGIN, sharing, sidecar, stackWith, WITH_MPS } from "./support";
+import {
+  AT,
+  deployed,
+  envOf,
+  gpusOf,
+  hostPaths,
+  MPS,
+  main,
+  PLUGIN,
+  sharing,
+  sidecar,
+  stackWith,
+  WITH_MPS,
+} from "./support";
 
 describe("device plugin: upstream's reports", () => {
   // https://github.com/NVIDIA/k8s-device-plugin/issues/1177
@@ -61,7 +73,7 @@ describe("device plugin: upstream's reports", () => {
       /belongs under .*sharing\.timeSlicing/,
     );
     const { cluster } = await deployed({ configs: { a: sharing("timeSlicing", {}, { renameByDefault: true }) } });
-    assert.deepEqual(advertisedResources(cluster), ["nvidia.com/gpu.shared"]);
+    assert.deepEqual(gpusOf(cluster).names, ["nvidia.com/gpu.shared"]);
   });
 
   // https://github.com/NVIDIA/k8s-device-plugin/pull/1827

@@ -5,7 +5,7 @@ import { kiloMeshArgs } from "../../../components/kilo/args";
 import { ALICE, east, hub } from "../../support/mesh";
 import { manifest, manifests, recordComponent } from "../../support/offline";
 
-const deploy = (args) => recordComponent((opts) => new KiloMesh("a/kilo", args, opts));
+const deploy = (args) => recordComponent(() => new KiloMesh("a/kilo", args));
 const podOf = (recording, name = "kilo") => manifest(recording, "DaemonSet", name).spec.template.spec;
 const flagsOf = (pod) => Object.fromEntries(pod.containers[0].args.map((arg) => arg.slice(2).split("=")));
 const volumeOf = (pod, name) => pod.volumes.find((volume) => volume.name === name);
@@ -248,8 +248,7 @@ describe("KiloMesh", () => {
   });
 
   describe("link, in a program of one's own", () => {
-    const link = (near, far) =>
-      recordComponent((opts) => new KiloMesh("a", near, opts).link(new KiloMesh("b", far, opts)));
+    const link = (near, far) => recordComponent(() => new KiloMesh("a", near).link(new KiloMesh("b", far)));
 
     it("makes a Peer on each side", async () => {
       const peers = (await link(withGateway, argsOf(east()))).resources.filter(({ inputs }) => inputs.kind === "Peer");

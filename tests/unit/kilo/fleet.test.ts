@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { deployKilo } from "../../../fleet/features/kilo";
-import { isGateway, linksOf, mermaid } from "../../../fleet/features/kilo/links";
+import { Fleet } from "../../../fleet";
+import { kilo } from "../../../fleet/features/kilo";
+import { linksOf } from "../../../fleet/features/kilo/links";
+import { mermaid } from "../../../fleet/features/kilo/mermaid";
+import { offlineArgs } from "../../../fleet/plan";
 import { placements } from "../../../fleet/recording/placement";
 import { record } from "../../../fleet/recording/record";
-import { offlineArgs } from "../../../fleet/recording/record-stack";
-import { Site } from "../../../fleet/site";
 import { east, edge, hub } from "../../support/mesh";
 import { flotilla, folderWith, manifest, manifests, planOf, stackFileText } from "../../support/offline";
 
@@ -148,15 +149,11 @@ describe("the fleet's mesh", () => {
       clusters: { hub: hub({ cni: "kilo" }), edge: edge(), lone: { context: "lone", kilo: {} } },
     });
     const [edgeCluster, hubCluster, lone] = stack.clusters;
-    const { access, secret } = offlineArgs(stack, {});
     const names = new Map();
     let mesh;
-    await record("test", ({ transformations }) => {
-      const opts = { transformations: [...transformations, ({ resource, name }) => void names.set(resource, name)] };
-      mesh = deployKilo(
-        stack,
-        stack.clusters.map((cluster) => new Site({ cluster, access: access(cluster), nodes: {}, secret }, opts)),
-      );
+    await record("test", () => {
+      const transformations = [({ resource, name }) => void names.set(resource, name)];
+      mesh = kilo.offers.mesh(stack, new Fleet("fleet", offlineArgs(stack, {}), { transformations }).components.kilo);
     });
     const namesOf = (resources) => resources.map((each) => names.get(each));
     assert.deepEqual(namesOf(mesh.linkToHub(edgeCluster)), [
@@ -176,7 +173,7 @@ describe("the mesh's links", () => {
     edge: edge({ advertise: [] }),
   };
 
-  it("are read from a recording's JSON, as are the gateways", async () => {
+  it("are read from a recording's JSON", async () => {
     const recording = JSON.parse(JSON.stringify(await recordingOf(clusters)));
     assert.deepEqual(linksOf(recording), [
       {
@@ -188,8 +185,6 @@ describe("the mesh's links", () => {
         toEndpoint: "[2001:db8::1]:51820",
       },
     ]);
-    const gateways = recording.resources.filter(isGateway).map(({ name }) => name);
-    assert.deepEqual(gateways, ["edge/kilo/gateway-daemon-set", "hub/kilo/gateway-daemon-set"]);
   });
 
   it("are drawn with their changes, and with text kept as text", () => {

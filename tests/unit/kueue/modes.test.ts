@@ -231,10 +231,10 @@ describe("the Kueue components, without a fleet", () => {
   const { quotas } = clusters.east.kueue;
 
   it("join up through the spoke's worker", async () => {
-    const recording = await recordComponent((opts) => {
+    const recording = await recordComponent(() => {
       const hubAccess = { apiServer: output("https://east.example") };
-      const east = new KueueAddonSpoke("east", { ...kueue, quotas, hubAccess }, opts);
-      new KueueAddonHub("hub", { ...kueue, spokes: { no: east.worker } }, opts);
+      const east = new KueueAddonSpoke("east", { ...kueue, quotas, hubAccess });
+      new KueueAddonHub("hub", { ...kueue, spokes: { no: east.worker } });
     });
     const { clusters, users } = parse(manifest(recording, "Secret", "flotilla-multikueue-no").stringData.kubeconfig, {
       version: "1.1",

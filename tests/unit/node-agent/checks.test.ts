@@ -139,7 +139,7 @@ describe("node agents: checks", () => {
   it("refuses the same in a program of one's own", async () => {
     const args = { descriptions: { pi: { ...DESCRIPTION, continuum_layer: "fog" } } };
     await assert.rejects(
-      recordComponent((opts) => new NodeAgentStack("agents", args, opts)),
+      recordComponent(() => new NodeAgentStack("agents", args)),
       /descriptions\.pi\.continuum_layer/,
     );
   });

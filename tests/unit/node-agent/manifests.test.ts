@@ -97,7 +97,7 @@ describe("node agents: what is deployed", () => {
       externalXmpp: { domain: pulumi.output("xmpp.example.org"), nodePassword: pulumi.secret("supplied") },
       logWarnings: false,
     };
-    const recording = await recordComponent((opts) => new NodeAgentStack("mine/agents", args, opts));
+    const recording = await recordComponent(() => new NodeAgentStack("mine/agents", args));
     assert.equal(envOf(recording, "agent").EJABBERD_DOMAIN, "xmpp.example.org");
     assert.equal(manifest(recording, "Secret", "mlsysops-xmpp").stringData["node-password"], "supplied");
   });

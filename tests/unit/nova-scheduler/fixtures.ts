@@ -33,7 +33,7 @@ export function stackWith(changes = {}, cluster = {}, top = {}) {
 }
 
 export function recordWith(changes = {}) {
-  return recordComponent((opts) => new NovaScheduler("hub/nova", { ...argsWith(changes), logWarnings: false }, opts));
+  return recordComponent(() => new NovaScheduler("hub/nova", { ...argsWith(changes), logWarnings: false }));
 }
 
 export const templateOf = (recording) => manifest(recording, "Deployment", "nova-scheduler").spec.template;

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import fc from "fast-check";
 import { z } from "zod";
 import { formatProblem, nearest, parse, suggest } from "../../../components/common";
+import { mergeSources } from "../../../fleet/stack/settings";
 import { parseStack } from "../../../fleet/stack/stack";
 import { sourcesOf } from "../../support/offline";
 import { assertProblems, read, withCluster } from "./support";
@@ -59,7 +60,7 @@ describe("problems of the schema", () => {
     const data = fc.anything({ key, maxDepth: 4, values: [key, fc.boolean(), fc.integer(), fc.constant(null)] });
     fc.assert(
       fc.property(data, data, (a, p) => {
-        const { stack, problems } = parseStack(sourcesOf({ clusters: { a }, profiles: { p } }));
+        const { stack, problems } = parseStack(mergeSources(sourcesOf({ clusters: { a }, profiles: { p } })));
         assert.ok(stack?.clusters.length === 1 || problems.length > 0);
         for (const { cause, fix } of problems)
           assert.doesNotMatch(`${cause} ${fix}`, /undefined|\[object|Invalid input/);

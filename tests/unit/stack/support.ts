@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { formatProblem, UserError } from "../../../components/common";
-import { locator } from "../../../fleet/stack/locate";
+import { mergeSources } from "../../../fleet/stack/settings";
 import { type Sources, sourcesFromFile } from "../../../fleet/stack/sources";
 import { parseStack } from "../../../fleet/stack/stack";
 import { folderWith } from "../../support/offline";
@@ -19,14 +19,14 @@ export function read(files, sourcesOf: (file: string) => Sources = sourcesFromFi
   const relative = (text: string) => text.replaceAll(`${folder}/`, "");
   try {
     const sources = sourcesOf(join(folder, STACK));
-    const { stack, problems } = parseStack(sources);
-    const locate = locator(sources.layers);
+    const settings = mergeSources(sources);
+    const { stack, problems } = parseStack(settings);
     return {
       sources,
       stack,
       cluster: stack?.clusters[0],
-      problems: problems.map((problem) => relative(formatProblem(problem, locate(problem.path)?.place))),
-      placeOf: (path: string) => relative(locate(path.split("."))?.place ?? ""),
+      problems: problems.map((problem) => relative(formatProblem(problem, settings.placeOf(problem.path)))),
+      placeOf: (path: string) => relative(settings.placeOf(path.split(".")) ?? ""),
     };
   } catch (cause) {
     if (!(cause instanceof UserError)) throw cause;
