@@ -36,15 +36,14 @@ async function examine(
   remembered: RememberedCluster | undefined,
 ): Promise<Seen> {
   const uid = await uidOf(client);
-  // On the wrong cluster, every further finding would mislead.
-  const wrongUid = checkUid(cluster, uid, remembered?.uid);
-  if (wrongUid.length > 0) return { cluster, uid, problems: wrongUid };
   const isNewHere = remembered === undefined;
   const [tenancy, version] = await Promise.all([
     checkTenancy(client, plan.stack, cluster, isNewHere),
     client.version(),
   ]);
-  if (tenancy.length > 0) return { cluster, uid, problems: tenancy };
+  // On the wrong cluster, every further finding would mislead. Another's objects say more than a wrong UID does.
+  const wrongCluster = tenancy.length > 0 ? tenancy : checkUid(cluster, uid, remembered?.uid);
+  if (wrongCluster.length > 0) return { cluster, uid, problems: wrongCluster };
   const objects = plan.objectsOf(cluster);
   const [existing, ...problems] = await Promise.all([
     findExisting(client, objects, { metadataOnly: true }),
