@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isPlainObject, mapValues } from "../../components/common";
 import { planFile } from "../../fleet/plan";
 import { describeObject, isObject } from "../../fleet/recording/recording";
 import { type Live, startLive, temporaryFolder } from "../support/live";
@@ -9,7 +10,19 @@ import { assertHidden, passwordsOf } from "../support/secrets";
 
 const DEV = join(ROOT, "Pulumi.dev.yaml");
 const CLUSTERS = ["hub", "gpu-east", "edge-west"];
+const SALTED = /^checksum.flotilla\/.*-(account|secret)$/;
 const OURS = "app.kubernetes.io/managed-by=flotilla";
+
+/** `real`, with the recorded text wherever the two differ only by a placeholder or by a checksum of one. */
+function withPlaceholders(real, recorded, key = "") {
+  if (Array.isArray(real)) return real.map((each, index) => withPlaceholders(each, recorded?.[index]));
+  if (isPlainObject(real)) return mapValues(real, (each, name) => withPlaceholders(each, recorded?.[name], name));
+  if (typeof real !== "string" || typeof recorded !== "string") return real;
+  const literal = recorded
+    .split(/placeholder~[\w~.-]+|[\w.-]+\.placeholder\.invalid/)
+    .map((part) => part.replace(/\W/g, "\\$&"));
+  return SALTED.test(key) || new RegExp(`^${literal.join(".+")}$`, "s").test(real) ? recorded : real;
+}
 
 describe("the dev stack", () => {
   let live: Live;
@@ -65,6 +78,23 @@ describe("the dev stack", () => {
     const { code, output } = await live.flotilla(["status"]);
     assert.equal(code, 0, output);
     assert.deepEqual(Object.keys((await live.outputs()).clusters).sort(), CLUSTERS.toSorted());
+  });
+
+  it("gave the engine the very inputs that the recording has, but for the secrets", async () => {
+    const { stdout } = await live.pulumi(["stack", "export", "--show-secrets"]);
+    const { resources } = JSON.parse(stdout, (_key, value) =>
+      value?.plaintext ? JSON.parse(value.plaintext) : value,
+    ).deployment;
+    const fromEngine = new Map(resources.map(({ urn, inputs }) => [urn.split("::").at(-1), inputs]));
+    const recorded = [
+      ...plan.stack.clusters.flatMap((cluster) => plan.objectsOf(cluster)),
+      ...plan.recording.resources.filter(({ type }) => type.startsWith("random:")),
+    ];
+    assert(recorded.length > 100);
+    for (const { name, inputs } of recorded) {
+      const { __internal, __defaults, ...real } = fromEngine.get(name);
+      assert.deepEqual({ [name]: withPlaceholders(real, inputs) }, { [name]: inputs });
+    }
   });
 
   it("changes nothing the second time", async () => {

@@ -244,7 +244,8 @@ describe("flotilla review against the real engine", function () {
 
     // The way back that the report gives.
     const { changes } = await live.up(["--refresh"], { env: { PULUMI_K8S_ENABLE_PATCH_FORCE: "true" } });
-    const performed = changes.filter(({ op }) => ACTIONS.includes(op));
+    // Newer SDKs copy that variable into each provider's inputs.
+    const performed = changes.filter(({ op, type }) => ACTIONS.includes(op) && !type.startsWith("pulumi:providers:"));
     assert.deepEqual(stepsIn(report), performed.map(({ op, name }) => `${op} ${name}`).sort());
   });
 });

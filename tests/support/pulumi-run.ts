@@ -30,8 +30,10 @@ const ENGINE_COMMANDS = ["up", "preview", "destroy", "refresh"];
 function stepsIn(eventLog: string): Step[] {
   // The last piece is empty, or a line that is still being written.
   const lines = existsSync(eventLog) ? readFileSync(eventLog, "utf8").split("\n").slice(0, -1) : [];
+  // Only newer engines report their own provider.
   return lines
     .flatMap((line) => JSON.parse(line).resourcePreEvent?.metadata ?? [])
+    .filter(({ type }) => type !== "pulumi:providers:pulumi")
     .map(({ op, type, urn }) => ({ op, type, name: urn.split("::").slice(3).join("::"), urn }));
 }
 

@@ -5,6 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { FLEET_NAME, Fleet, planFile } from "../../fleet";
 import { offlineArgs } from "../../fleet/plan";
 import { record } from "../../fleet/recording/record";
+import { imagesOf } from "../../fleet/recording/recording";
 import { ROOT } from "../support/offline";
 
 /** Has the real SDK register whatever `work` constructs, and returns what reached the engine's side. */
@@ -58,5 +59,54 @@ describe("recording", () => {
       registered.map(({ name }) => name),
       ["real"],
     );
+  });
+});
+
+describe("what a recording cannot know", () => {
+  const parent = (opts = {}) => new pulumi.ComponentResource("test:index:Parent", "parent", {}, opts);
+  const withData = (value) => new k8s.core.v1.ConfigMap("reader", { data: { value } });
+  const cases = {
+    "an output that the server gives": [() => withData(configMap("a").metadata.uid), /record a: its output metadata/],
+    "an output inside a text": [() => withData(pulumi.interpolate`id ${configMap("a").id}`), /record a: its output id/],
+    "an unknown value": [() => withData(pulumi.output(pulumi.unknown)), /the input value: only a real run/],
+    transforms: [() => configMap("a", { transforms: [() => undefined] }), /record a: it has transforms/],
+    "a parent's transforms": [() => parent({ transforms: [() => undefined] }), /record parent: it has transforms/],
+    "an asynchronous build": [async () => configMap("a"), /built asynchronously/],
+    "a child that is made in apply": [
+      () => {
+        const late = parent();
+        withData(pulumi.output("a").apply((name) => configMap(name, { parent: late }) && name));
+      },
+      /record parent: it makes a child after its constructor/,
+    ],
+  };
+  for (const [title, [build, pattern]] of Object.entries(cases)) {
+    it(`is an error: ${title}`, () => assert.rejects(record("test", build), pattern));
+  }
+
+  it("is an error: an SDK with another class between a component and Resource", async () => {
+    const base = Object.getPrototypeOf(pulumi.ComponentResource);
+    Object.setPrototypeOf(pulumi.ComponentResource, class Between extends base {});
+    try {
+      await assert.rejects(record("test", parent), /lays out its resource classes in another way/);
+    } finally {
+      Object.setPrototypeOf(pulumi.ComponentResource, base);
+    }
+  });
+});
+
+describe("a recording's pods", () => {
+  it("are found in every kind that has them", async () => {
+    const pod = (image) => ({ containers: [{ name: "main", image }] });
+    const spec = (image) => ({ template: { spec: pod(image) } });
+    const { apps, batch, core } = k8s;
+    const usual = [apps.v1.DaemonSet, apps.v1.Deployment, apps.v1.ReplicaSet, apps.v1.StatefulSet, batch.v1.Job];
+    const recording = await record("test", () => {
+      for (const Kind of [...usual, core.v1.ReplicationController]) new Kind(Kind.name, { spec: spec(Kind.name) });
+      new batch.v1.CronJob("cron", { spec: { jobTemplate: { spec: spec("CronJob") } } });
+      new core.v1.Pod("pod", { spec: pod("Pod") });
+    });
+    const kinds = "CronJob DaemonSet Deployment Job Pod ReplicaSet ReplicationController StatefulSet";
+    assert.equal(imagesOf(recording).join(" "), kinds);
   });
 });

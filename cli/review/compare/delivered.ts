@@ -31,7 +31,7 @@ function clustersIn(placement: unknown): string[] {
 function asResource(id: string, managedCluster: string, inputs: Manifest): RecordedResource {
   return {
     type: `kubernetes:${inputs.apiVersion}:${inputs.kind}`,
-    name: `${id}/kueue/${managedCluster}/${describeObject(inputs)}`,
+    name: `${id}/kueue/${describeObject(inputs)} on ${managedCluster}`,
     parent: DELIVERED,
     inputs,
     options: { dependsOn: [], retainOnDelete: ORPHAN in (inputs.metadata.annotations ?? {}) },

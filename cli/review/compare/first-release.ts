@@ -10,5 +10,6 @@ function impliedTraits({ inputs }: RecordedResource): Traits | undefined {
 }
 
 export function withStoredTraits(resource: RecordedResource, stored = resource.traits): RecordedResource {
-  return { ...resource, traits: stored ?? impliedTraits(resource) };
+  const traits = stored ?? impliedTraits(resource);
+  return traits ? { ...resource, traits } : resource;
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { parseRecording } from "../../../cli/review/compare/recording-json";
 import { planOf } from "../../support/offline";
 import { changed, FLEET, listed, on, reportBetween, review, spoke } from "./fleet";
 
@@ -17,6 +18,28 @@ describe("a review's findings", () => {
     assert.deepEqual(gateway("hub").reasons, ["image"]);
     assert.match(gateway("hub").interrupts, /Every link/);
     assert.match(gateway("east").interrupts, /link to the hub/);
+  });
+
+  it("name the cluster, and not its ManagedCluster, for what OCM delivers", async () => {
+    const joined = changed(OCM, on("east", { kueue: { managedCluster: "east-prod" } }));
+    const { changes, quotas } = await review(
+      joined,
+      on("east", { kueue: { quotas: { batch: { cpu: { cpu: "8" } } } } }),
+    );
+    const clustersIn = (list) => [...new Set(list.map(({ cluster }) => cluster))].sort();
+    assert.deepEqual(clustersIn(changes.filter(({ resource }) => !resource)), ["east"]);
+    assert.deepEqual(clustersIn(quotas), ["east", "hub"]);
+  });
+
+  it("find rotations against a recording of release 0.1.0, which has no traits", async () => {
+    const { recording } = await planOf(FLEET);
+    const old = JSON.stringify(recording, (key, value) => (key === "traits" ? undefined : value));
+    const after = await planOf(changed(FLEET, on("east", { rotate: { wireguard: 2, multikueue: 3 } })));
+    const { rotations } = reportBetween(parseRecording(old, "old"), after.recording);
+    assert.deepEqual(rotations.map(({ credential, from, to }) => `${credential} ${from} ${to}`).sort(), [
+      "multikueue 1 3",
+      "wireguard 1 2",
+    ]);
   });
 
   it("say what every workload's restart interrupts", async () => {

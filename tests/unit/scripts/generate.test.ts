@@ -96,7 +96,7 @@ describe("the reference page", () => {
       [],
     );
     const anchors = [...page.matchAll(/^## (.*)/gm)].map(([, text]) =>
-      text.toLowerCase().replaceAll("`", "").replaceAll(" ", "-"),
+      text.toLowerCase().replace(/[`:]/g, "").replaceAll(" ", "-"),
     );
     for (const [, target] of page.matchAll(/\]\(#(.*?)\)/g)) assert.ok(anchors.includes(target), target);
   });
