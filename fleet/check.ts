@@ -5,7 +5,7 @@ import { checkNodeMetadata } from "./nodes";
 import { checkSecretName } from "./stack/references";
 import { COMPONENT_KEYS, FLEET_KEYS } from "./stack/schema";
 
-/** Each cluster that has the same key as an earlier one, with that one. */
+/** Pairs each cluster with an earlier one that has the same key. */
 function repeats(clusters: readonly Cluster[], keyOf: (cluster: Cluster) => string): [Cluster, Cluster][] {
   return [...groupBy(clusters, keyOf).values()].flatMap(([first, ...rest]) =>
     rest.map((other): [Cluster, Cluster] => [other, first]),

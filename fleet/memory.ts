@@ -5,7 +5,7 @@ import type { Stack } from "./model";
 
 export interface RememberedCluster {
   readonly name: string;
-  /** Release 0.1.0 kept none. */
+  /** Missing in a state that release 0.1.0 wrote. */
   readonly uid?: string;
   /** False for a retired cluster, and for one with neither a node nor a component. */
   readonly holdsObjects: boolean;

@@ -17,7 +17,7 @@ export interface Keys {
   readonly node?: z.ZodRawShape;
 }
 
-/** Nothing is known of a shape whose keys are any text. */
+/** The parsed values of a shape. A shape whose keys are not known adds no type. */
 type Parsed<Shape> = Shape extends z.ZodRawShape
   ? string extends keyof Shape
     ? unknown

@@ -3,7 +3,7 @@ import type { Cluster, Stack } from "./model";
 import type { Access } from "./site";
 import { COMPONENT_KEYS } from "./stack/schema";
 
-/** It keeps what reaches and identifies it, so that the preflight still guards the run that deletes its objects. */
+/** A retired cluster keeps its access and identity keys, so the preflight still guards the run that empties it. */
 function emptied(cluster: Cluster): Cluster {
   const off = Object.fromEntries(
     [...COMPONENT_KEYS, "apiServer", "tlsServerName", ...(cluster.retire === "dead" ? ["kubeconfig"] : [])].map(
@@ -25,7 +25,7 @@ export function livingClusters({ clusters }: Stack): Cluster[] {
   return clusters.filter(({ retire }) => retire !== "dead");
 }
 
-/** Leads nowhere, since a dead cluster's context may be gone, and its address somebody else's by now. */
+/** A dummy kubeconfig. A dead cluster's context may be gone, and its address may belong to somebody else. */
 export const NO_ACCESS: Access = {
   kubeconfig: JSON.stringify({ apiVersion: "v1", kind: "Config", "current-context": "retired-as-dead" }),
   server: "",

@@ -25,7 +25,7 @@ function kubeconfigInOutput(value: unknown, stack: string, output: string): Kube
   throw new AccessError(error(["kubeconfig"], `${origin} is a secret that Pulumi could not decrypt.`, fix));
 }
 
-/** Finds each cluster's credentials, by its name. Asks no cluster. */
+/** Finds each cluster's credentials, by its name. Contacts no cluster. */
 export async function findAccess(
   clusters: readonly Cluster[],
   values: PulumiValues,

@@ -37,7 +37,7 @@ function impersonation(user: UserEntry): Record<string, string | string[]> {
   return Object.fromEntries([...Object.entries(named), ...extras].filter(([, value]) => value?.length));
 }
 
-/** The user with its plugin's answer in place of the plugin. Fixed credentials win over a plugin. */
+/** The kubeconfig's user, with the credentials that its plugin returns. Fixed credentials win over a plugin. */
 async function loggedIn({ extensions, ...cluster }: ClusterEntry, { exec, ...user }: UserEntry) {
   if (!exec || user.token || user.username || user["client-certificate-data"]) return { user };
   const config = extensions?.find(({ name }) => name === EXEC_EXTENSION)?.extension;
@@ -58,7 +58,7 @@ async function systemAuthorities(): Promise<string> {
   return btoa(certificates.join("\n"));
 }
 
-/** How to reach the context that `accessTo` has cut out. Throws a `ConnectionError` if that cannot work. */
+/** The connection for a kubeconfig with a single context. Throws a `ConnectionError` if that cannot work. */
 export async function connectionTo(kubeconfig: string, timeoutSeconds: number): Promise<Connection> {
   const { cluster, user: written } = entriesOf(kubeconfig);
   const server = urlOf(cluster.server, "the server in its kubeconfig");

@@ -130,7 +130,7 @@ export function entriesOf(kubeconfig: string): { cluster: ClusterEntry; user: Us
   return { cluster: clusters[0].cluster, user: users[0].user };
 }
 
-/** Cuts one context out. As with kubectl, the first file that has a name wins. */
+/** Extracts one context, with its cluster and user. As with kubectl, the first file that has a name wins. */
 export function accessTo(context: string, configs: readonly Kubeconfig[]): Access {
   const contexts = configs.flatMap((config) => config.contexts ?? []);
   const names = contexts.find(({ name }) => name === context)?.context;

@@ -30,7 +30,7 @@ export interface Owner {
   readonly project?: string;
 }
 
-/** Every stack with a component has one of these, and none outlives its stack. */
+/** Every stack with a component has an object of one of these kinds, and `destroy` deletes them all. */
 const TELLTALE_KINDS = [
   { apiVersion: "apps/v1", kind: "DaemonSet" },
   { apiVersion: "apps/v1", kind: "Deployment" },

@@ -50,7 +50,7 @@ async function faultOfObject(client: KubeClient, requirement: ObjectRequirement)
   return fault === undefined ? undefined : { fault };
 }
 
-/** Asks the cluster for each thing required. */
+/** Checks each requirement against the cluster. */
 export async function checkRequirements(
   client: KubeClient,
   cluster: Cluster,

@@ -114,13 +114,13 @@ function kindOf(requirement: Requirement): string {
   return `${requirement.kind}.${apiGroupOf(requirement)}`;
 }
 
-/** That the thing exists, and that it has each key. */
+/** Requires the object, and each of these keys in it. */
 function claimsOf(requirement: Requirement): string[] {
   const thing = describeRequirement(requirement);
   return [thing, ...((requirement.type === "object" && requirement.keys) || []).map((key) => `${thing} ${key}`)];
 }
 
-/** What a cluster's objects refer to, but neither make nor already `stated`: it catches what options bring in. */
+/** Requires what the objects refer to, such as a user's Secret, unless the stack makes it or `stated` has it. */
 export function impliedRequirements(
   cluster: Cluster,
   objects: readonly RecordedObject[],

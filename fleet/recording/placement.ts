@@ -14,7 +14,7 @@ export interface Placement {
   readonly workload: RecordedObject;
   /** A DaemonSet runs on each of these. Other workloads may run on any. */
   readonly hosts: readonly Host[];
-  /** With no host at all: each reason, with the first host that it keeps the workload off. */
+  /** Set only if no host fits: each reason, with the first host to which it applies. */
   readonly obstacles: readonly string[];
 }
 
@@ -115,7 +115,7 @@ function declaredHosts(cluster: Cluster, objects: readonly RecordedObject[]): Ho
   ];
 }
 
-/** With the labels that workloads will add once they run. */
+/** The hosts, with the labels that workloads will add once they run. */
 function hostsOf(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
   const labellers = objects.filter(({ traits }) => traits?.bringsLabels);
   return declaredHosts(cluster, objects).map((host) => {

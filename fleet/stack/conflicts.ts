@@ -4,7 +4,7 @@ import { Fault } from "./marks";
 import { displayPath, fatal } from "./text";
 
 const MARKER = /^[ \t]*(<{7}|\|{7}|>{7})( |$)/m;
-/** In a file that is otherwise sound, this may underline a heading. */
+/** This marker alone proves no conflict, since it may underline a heading. */
 const DIVIDER = /^={7}$/m;
 
 const CONFLICT = new Fault(
@@ -17,7 +17,7 @@ function placeOf(file: string, text: string, pattern: RegExp): string | undefine
   return offset < 0 ? undefined : `${displayPath(file)}:${text.slice(0, offset).split("\n").length}:1`;
 }
 
-/** For a file that can be used as it is. */
+/** Looks for conflict markers in a file that parses or is plain text. */
 export function checkConflicts(file: string, text: string): Problem[] {
   const place = placeOf(file, text, MARKER);
   return place ? [{ ...warning([], CONFLICT.cause, CONFLICT.fix), place }] : [];

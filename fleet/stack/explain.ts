@@ -19,7 +19,7 @@ function hasContent(value: unknown): boolean {
   return isPlainObject(value) ? Object.values(value).some(hasContent) : !Array.isArray(value) || value.length > 0;
 }
 
-/** What was written, with the defaults that say something. */
+/** What was written, and each default that is not empty. */
 function withDefaults(written: unknown, parsed: unknown): unknown {
   if (!isPlainObject(parsed)) return written === undefined ? parsed : written;
   const own = written ?? {};
@@ -31,7 +31,7 @@ function withDefaults(written: unknown, parsed: unknown): unknown {
   return Object.fromEntries(shown.map(([key, value]) => [key, withDefaults(valueAt(own, [key]), value)]));
 }
 
-/** Puts back the keys that take something away, since "why is this not here?" is a question too. */
+/** Adds the keys that were set to `null` or `false`, so that users see why a setting is missing. */
 function withRemovals(shown: unknown, merged: unknown, path: Path): unknown {
   if (!isPlainObject(shown) || !isPlainObject(merged)) return shown;
   const restored = mapValues(merged, (value, key) => {

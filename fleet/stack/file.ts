@@ -15,7 +15,7 @@ export interface StackFile {
   /** Everything under `config:`, by full key. Values may be marks. */
   readonly config: PlainObject;
   readonly usesEnvironment: boolean;
-  /** What shows in the text, and not in `config`. */
+  /** Problems that only the file's text shows, and not `config`. */
   readonly problems: readonly Problem[];
   /** `file:line:column` of the value at a path that starts with a `flotilla:` key, without that prefix. */
   placeOf(path: Path): string | undefined;
@@ -41,7 +41,7 @@ function strayKeys(root: Tree): [Tree, Fault][] {
   });
 }
 
-/** Pulumi reads a stack's own file, for its `project`. An extended file has the place that it is `namedBy`. */
+/** Pass `project` for a stack's own file. For an extended file, `namedBy` is the place of its `extends` entry. */
 export function readStackFile(
   file: string,
   { project, namedBy }: { project?: string; namedBy?: string } = {},

@@ -112,7 +112,7 @@ class LayerReader {
     this.layers.push({ data: this.expandMap(source, data, []), placeOf: source.placeOf });
   }
 
-  /** Keeps to the limits across files, and warns of each blank: even one that is overridden hides what lies beneath it. */
+  /** Enforces the limits across files. Warns of each key without a value, since it removes the inherited one. */
   private inspect(source: Source, value: unknown, path: Path): void {
     if (++this.values > LIMITS.values) throw fatal([displayPath(source.file), TOO_MANY]);
     if (path.length > LIMITS.depth) throw fatal([nameOf(source, path.slice(0, 1)), TOO_DEEP]);

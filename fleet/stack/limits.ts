@@ -21,7 +21,7 @@ export const MOST_VALUES = `${LIMITS.values.toLocaleString("en")} values`;
 /** Counts by YAML's punctuation, which needs no memory. Parsing so many values can take more than Node has. */
 export function hasTooManyValues(text: string): boolean {
   if (text.length <= LIMITS.values) return false;
-  // Each count is too low for some files: one by the signs between values, and one by how values start.
+  // Counts both the separators and the starts of values, since either count is too low for some files.
   let [values, starts, previous, inPair] = [0, 0, "", false];
   for (const lexeme of new Lexer().lex(text)) {
     const sign = previous === CST.SCALAR ? "" : lexeme;

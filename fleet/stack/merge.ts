@@ -15,7 +15,7 @@ const BLANK_REMOVAL = new Fault(
   "Write null if you mean that. Otherwise give it a value, or delete the line.",
 );
 
-/** True for a value that stands for no value. */
+/** True for `null`, a key without a value, and a removal. */
 export function isNothing(value: unknown): boolean {
   return value === undefined || value === null || value === BLANK || value === REMOVED;
 }
@@ -29,7 +29,7 @@ function mergePair(base: unknown, over: unknown): unknown {
   return { ...base, ...mapValues(over, (value, key) => mergePair(valueAt(base, [key]), value)) };
 }
 
-/** The profiles that a cluster names, in order. Anything else in the list is the schema's to refuse. */
+/** The profiles that a cluster names, in order. The schema refuses anything else in the list. */
 export function profilesOf(cluster: unknown): string[] {
   const names = valueAt(cluster, ["profiles"]);
   return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];

@@ -8,7 +8,7 @@ export function checkSecretName(stack: Stack, path: Path, name: string): Problem
   const fix = guess
     ? `Did you mean "${guess}"?`
     : "Add it with: pulumi config set --secret --path flotilla:secrets.NAME";
-  // What is no name may be the secret itself, which must not get as far as a recording.
+  // A value that is not a valid name may be the secret itself, so it must not reach the recording.
   if (stack.unseenSecrets && /^[\w./-]+$/.test(name)) {
     const cause = "This names no entry of this file's flotilla:secrets, so Pulumi ESC must supply it.";
     return [warning(path, cause, `pulumi preview tells whether it does. ${guess ? fix : ""}`.trim())];

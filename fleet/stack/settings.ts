@@ -48,7 +48,7 @@ function originsIn(newestFirst: readonly Layer[], files: PlainObject, path: Path
   const sealed = spellings.findIndex((spelling) => isSealed(files, spelling.path));
   const own = (sealed < 0 ? spellings : spellings.slice(0, sealed + 1)).flatMap(written);
   if (!startsWith(path, [...CLUSTER, "images"])) return own;
-  // A cluster's images lie over the stack's, which a removal in the cluster does not reach.
+  // A cluster's images are merged over the stack's. A `null` in the cluster does not remove the stack's.
   const shared = written({ path: moved(path, CLUSTER, []) });
   return own[0] && isNothing(valueAt(files, own[0].path)) && shared.length > 0 ? shared : [...own, ...shared];
 }

@@ -31,7 +31,7 @@ export interface Settled {
 /** File modes are the one place where people mean an octal number. */
 const MODE_KEYS: readonly unknown[] = ["mode", "defaultMode"];
 
-/** The keys whose mere presence means something. */
+/** The keys that turn something on, even with an empty value. */
 const DECLARATIONS: readonly Pattern[] = [
   ...FLEET_KEYS.map((key) => [key]),
   ...inClusters([[], ["nodes", ANY], ...COMPONENT_KEYS.map((key) => [key])]),
@@ -106,7 +106,7 @@ function checkAsTyped(merged: PlainObject, respelt: readonly [Path, Respelt][], 
   ];
 }
 
-/** The result has no `profiles`: the clusters hold them by now. */
+/** The result has no `profiles`, since they have been merged into the clusters. */
 export function settle(merged: PlainObject): Settled {
   const problems: Problem[] = [];
   const respelt: [Path, Respelt][] = [];
@@ -118,7 +118,7 @@ export function settle(merged: PlainObject): Settled {
     }
     if (value === REMOVED || startsWith(path, ["profiles"])) return undefined;
     if (value === null || value === BLANK) {
-      // An empty entry of a list is the schema's to refuse.
+      // The schema refuses an empty entry of a list.
       if (typeof path.at(-1) === "number") return null;
       idle.add(formatPath(path));
       if (DECLARATIONS.some((each) => matches(path, each))) {

@@ -57,7 +57,7 @@ function checkEnvironment(path: string, { usesEnvironment }: StackFile): Problem
   return usesEnvironment ? [warning([], cause, "Values from there are missing here. pulumi preview sees them.")] : [];
 }
 
-/** Offline: the file is the truth. */
+/** For offline commands, which read the stack file itself. */
 export function sourcesFromFile(path: string, stackName = stackNameOf(path)): Sources {
   const [whole, project] = [resolve(path), readProject(dirname(path))];
   const file = readStackFile(whole, { project: project.name });
@@ -90,7 +90,7 @@ function withMarks(engine: unknown, file: unknown): unknown {
   return agrees ? file : engine;
 }
 
-/** Under Pulumi: the engine's values are the truth, and the file only locates those that it agrees on. */
+/** Under Pulumi, the values come from the engine. The file only gives the places of those that it also holds. */
 export function sourcesFromEngine(
   stackName: string,
   path: string,

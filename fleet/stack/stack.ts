@@ -24,7 +24,7 @@ function foldProfiles({ originsOf }: Settings, problems: readonly Problem[]): Pr
   return uniqueBy(moved, ({ path, cause }) => `${formatPath(path)} ${cause}`);
 }
 
-/** A blank is told once, however many aliases repeat it, and not if another problem has more to say about that key. */
+/** Reports a key without a value once, however many aliases repeat it, and only if that key has no other problem. */
 function foldBlanks(problems: readonly Problem[]): Problem[] {
   const others = problems.filter(({ cause }) => cause !== NO_VALUE.cause);
   const told = new Set(others.map(({ path }) => formatPath(path)));
@@ -32,7 +32,7 @@ function foldBlanks(problems: readonly Problem[]): Problem[] {
   return [...others, ...uniqueBy(blanks, ({ place, path }) => place ?? formatPath(path))];
 }
 
-/** If there are problems, the stack is fit for further checks only. */
+/** If there are errors, the stack lacks the faulty parts. It can then be checked further, but not deployed. */
 export function parseStack(settings: Settings): { stack: FullStack | undefined; problems: Problem[] } {
   const { merged, stackName, project = USUAL_PROJECT, secrets, unseenSecrets } = settings;
   const settled = settle(merged);

@@ -9,7 +9,7 @@ export function displayPath(file: string): string {
   return near.startsWith("..") ? file : near;
 }
 
-/** The error for a fault that leaves nothing worth checking. It reads like any other problem. */
+/** The error for a fault that stops all further checks. It is formatted like any other problem. */
 export function fatal(...faults: readonly (readonly [place: string | undefined, fault: Fault])[]): UserError {
   const texts = faults.map(([place, { cause, fix }]) => [place, cause, fix].filter(Boolean).join("\n  "));
   return new UserError(texts.join("\n\n"));

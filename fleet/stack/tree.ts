@@ -23,7 +23,7 @@ import { displayPath, fatal } from "./text";
 export interface Tree {
   /** Plain data, with marks. */
   readonly value: unknown;
-  /** Where a reader would look for it: at a scalar itself, and at the key of a map or list. */
+  /** The place to report: a scalar's own, or that of the key of a map or list. */
   readonly offset: number;
   /** By key or index. */
   readonly children?: ReadonlyMap<string, Tree>;

@@ -55,7 +55,7 @@ function checkUncarried(spoke: Cluster, address: Range, linked: boolean): Proble
     ? `Add "${own.kind}" to kilo.advertise, or use the gateway's WireGuard address.`
     : `Give both the hub and ${spoke.name} a kilo.gateway, or use an address that the hub reaches without the mesh.`;
   if (own.kind !== "nodes") return [error(address.path, cause, fix)];
-  // Nodes may be in reach without the mesh. They are if the hub dials the gateway among them, and not if it cannot dial.
+  // The hub reaches the nodes without the mesh if the gateway's endpoint is a node address. Behind NAT it does not.
   if (!linked) return [];
   const endpoint = spoke.kilo?.gateway?.endpoint;
   if (endpoint === undefined) return [error(address.path, cause, fix)];

@@ -21,7 +21,7 @@ type Routes = ReadonlyMap<string, readonly string[]>;
 
 const knownRoutes = new WeakMap<Stack, Routes>();
 
-/** Worked out once, since each cluster asks and the work grows with the fleet. */
+/** Cached, since every cluster needs it and the work grows with the fleet. */
 function routesOf(stack: Stack, kueue: FleetKueue): Routes {
   const known = knownRoutes.get(stack);
   if (known) return known;
@@ -54,7 +54,7 @@ function placeOf(spoke: Cluster | undefined): Path {
   return spoke ? clusterPath(spoke, spoke.retire ? "retire" : "kueue") : ["clusters"];
 }
 
-/** One for each spoke, in the same words whichever end has been asked. */
+/** One problem for each spoke. The hub and the spoke word it alike, so it is printed once. */
 function refuseLeaving(stack: Stack, jobs: readonly RunningJob[]): Problem[] {
   return Array.from(
     groupBy(jobs, ({ worker }) => worker),
@@ -64,7 +64,7 @@ function refuseLeaving(stack: Stack, jobs: readonly RunningJob[]): Problem[] {
       const cause = `Spoke ${name} would leave a queue in which it runs ${count(group.length, "job")}. The hub would start a second copy on another spoke while the first runs on:`;
       const fix = [
         howToDrain(`kueue.stopPolicy of ${name}`),
-        // Like spokes share a template, so OCM would also stop the jobs of the others.
+        // Spokes with equal quotas share a template, so OCM would also stop the jobs of the others.
         ...(stack.kueue?.mode === "ocm"
           ? []
           : ["If they cannot wait, use HoldAndDrain, which stops them so that they start over on another spoke."]),
@@ -130,7 +130,7 @@ async function askSpoke(
   return refuseLeaving(stack, leaving);
 }
 
-/** Both ends are asked, since either may be offline. What a cluster is today shows in its queues, not in its role. */
+/** Reads both the hub and the spoke, since either may be offline. The deployed queues say which one this is. */
 export async function checkDrained(stack: Stack, cluster: Cluster, client: KubeClient): Promise<Problem[]> {
   const { kueue } = stack;
   if (!kueue) return [];

@@ -178,7 +178,7 @@ export function checkKueue(stack: Stack, { gpus }: Pick<Offers, "gpus">): Proble
       ...under(clusterPath(cluster, "kueue"), checkCluster(stack, cluster, tenants, gpus(cluster))),
     ]),
   ];
-  // The warnings are about what is unused, and beside an error that is most often its mere consequence.
+  // The warnings name unused settings. Most follow from an error if there is one, so they are then left out.
   const errors = problems.filter(({ severity }) => severity === "error");
   return errors.length > 0 || stack.dropped.length > 0 ? errors : problems;
 }

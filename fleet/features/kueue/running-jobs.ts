@@ -80,12 +80,12 @@ function workloads(client: KubeClient, query?: Record<string, string>): Promise<
   return client.list({ apiVersion: KUEUE_API, kind: "Workload" }, query);
 }
 
-/** Asks a hub. This reads all its Workloads, since no selector finds them by queue, spoke or state. */
+/** The jobs as a hub sees them. This reads all its Workloads, since no selector finds them by queue, spoke or state. */
 export async function sentJobs(client: KubeClient): Promise<RunningJob[]> {
   return (await workloads(client)).flatMap((workload) => runningJob(workload, workload.status?.clusterName));
 }
 
-/** Asks a spoke. Jobs that were submitted to the spoke itself are left out. */
+/** The jobs as a spoke sees them. Jobs that were submitted to the spoke itself are left out. */
 export async function receivedJobs(client: KubeClient, worker: string): Promise<RunningJob[]> {
   return (await workloads(client, { labelSelector: ORIGIN_LABEL })).flatMap((workload) => runningJob(workload, worker));
 }

@@ -44,7 +44,7 @@ function checkLabels(stack: Stack, cluster: Cluster): Problem[] {
   );
 }
 
-/** The fleet warns when a DaemonSet lands nowhere. Here every described node counts. */
+/** The general check warns only if a DaemonSet fits no node. This one needs it to fit every described node. */
 function checkPlacement(cluster: Cluster, entry: Entry): Problem[] {
   const pod = { ...mergeOptions(cluster.workloadDefaults, entry, entry.agent), containers: [], volumes: [] };
   return sortedEntries(cluster.nodes).flatMap(([name, { description, labels, taints }]) => {
@@ -70,7 +70,7 @@ function checkCluster(stack: Stack, cluster: Cluster, entry: Entry): Problem[] {
   ];
 }
 
-/** Such a name leads to another server in each cluster. */
+/** A name inside a cluster, which means a different server in each one. */
 const CLUSTER_LOCAL = /^[^.]+$|\.svc(\.|$)/;
 
 function sharedAccounts(cluster: Cluster, entry: Entry): { jid: string; cluster: Cluster; path: Path }[] {
