@@ -45,6 +45,8 @@ describe("a staged rollout", () => {
       assert.notEqual((await live.pulumi(["up", "--yes", "--skip-preview", ...flags])).code, 0);
       assert.deepEqual([await tagOn("canary"), await tagOn("rest")], ["v0.20.1", "v0.19.3"], `with flags [${flags}]`);
     }
+    // Pulumi 3.280 crashes under that flag, and leaves its lock behind.
+    await live.pulumi(["cancel", "--yes"]);
 
     const { code, stdout } = await live.flotilla(["status", "--stack", "test", "--json"]);
     const [canary, rest] = JSON.parse(stdout).clusters;
