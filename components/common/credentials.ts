@@ -2,8 +2,8 @@ import type * as pulumi from "@pulumi/pulumi";
 import * as random from "@pulumi/random";
 import { type Rotation, withTraits } from "./traits";
 
-export interface Credential extends Rotation {
-  /** Further facts whose change makes a new value. */
+interface Credential extends Rotation {
+  /** A change to any of these also generates a new value. */
   readonly keepers?: Readonly<Record<string, string>>;
 }
 

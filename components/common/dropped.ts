@@ -1,6 +1,6 @@
 /**
- * Parsing leaves each faulty part out, so that the checks can go on with the rest. A check asks here before it
- * concludes anything from an absence.
+ * Parsing leaves each faulty part out, so that the checks can go on with the rest. Before a check reports something
+ * as missing, it uses these functions to see whether parsing left it out.
  */
 import { overlaps, type Path, type Pattern, startsWith } from "./paths";
 

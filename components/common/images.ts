@@ -5,7 +5,7 @@ import { dnsSubdomain, matching } from "./schema";
 /** Pinned images, by their key under `images.overrides`. */
 export type Images<Name extends string = string> = Readonly<Record<Name, { repository: string; tag: string }>>;
 
-/** Every image of the built-in components. Each of those takes an override of any, so one setting can serve them all. */
+/** Every image of the built-in components. Each component accepts overrides for all of them. */
 export const IMAGES = {
   clusterAgent: { repository: "harbor.nbfc.io/mlsysops/cluster-agent", tag: "latest" },
   devicePlugin: { repository: "nvcr.io/nvidia/k8s-device-plugin", tag: "v0.20.0" },
@@ -40,13 +40,13 @@ const imageOverride = z.strictObject({
   pullPolicy: z
     .enum(["Always", "IfNotPresent", "Never"])
     .optional()
-    .describe("`Always` by default for the tag `latest` without a digest, otherwise `IfNotPresent`."),
+    .describe("Left out, it follows Kubernetes' rule: only the tag `latest` without a digest is always pulled."),
 });
 
 export function imageSettingsFor<Name extends string>(images: Images<Name>) {
   const overrides = mapValues<Images[string], unknown>(images, ({ repository, tag }) =>
     imageOverride.optional().describe(`Replaces parts of \`${repository}:${tag}\`.`),
-  ) as Record<Name, z.ZodOptional<typeof imageOverride>>;
+  ) as { [Key in Name]: z.ZodOptional<typeof imageOverride> };
   return z.strictObject({
     registry: matching(
       `${HOST}(/${SEGMENT})*`,
@@ -83,7 +83,7 @@ function mirrored(repository: string, registry: string | undefined): string {
   return `${registry}/${qualified(repository).replace(":", "-").toLowerCase()}`;
 }
 
-/** True if the image can change with no commit. */
+/** True if the image can change while the settings stay the same. */
 export function isFloating(settings: ImageSettings, name: string, pinnedTag: string): boolean {
   const { tag = pinnedTag, digest } = settings.overrides?.[name] ?? {};
   return digest === undefined && tag === "latest";

@@ -1,3 +1,4 @@
+export * from "./children";
 export * from "./credentials";
 export * from "./data";
 export * from "./dropped";
@@ -17,5 +18,6 @@ export * from "./schema";
 export * from "./scope";
 export * from "./suggest";
 export * from "./traits";
+export * from "./volumes";
 export * from "./workload";
 export * from "./workload-options";

@@ -8,8 +8,8 @@ import { nearest, suggest } from "./suggest";
 type Issue = z.core.$ZodIssue;
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-const ANY = "*";
-/** Anything longer is no slip in a word, and may be a credential in the wrong place. */
+const WILDCARD = "*";
+/** A longer value is not quoted in a message: it is no typo, and may be a credential in the wrong place. */
 const QUOTABLE = /^.{0,64}$/;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   object: "a map",
@@ -28,7 +28,7 @@ function* keyPaths(json: JsonSchema, path: readonly string[] = []): Generator<re
     if (isPlainObject(child)) yield* keyPaths(child, [...path, key]);
   }
   for (const child of [json.items, json.additionalProperties]) {
-    if (isPlainObject(child)) yield* keyPaths(child, [...path, ANY]);
+    if (isPlainObject(child)) yield* keyPaths(child, [...path, WILDCARD]);
   }
   for (const branch of [...(json.anyOf ?? []), ...(json.oneOf ?? [])]) yield* keyPaths(branch, path);
 }
@@ -39,7 +39,7 @@ function unknownKey(schema: z.ZodType, parent: Path, key: string): Problem {
   const known = knownKeys.get(schema) ?? [...keyPaths(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }))];
   knownKeys.set(schema, known);
   const shared = (path: readonly string[]): number => {
-    const fork = parent.findIndex((step, index) => path[index] !== step && path[index] !== ANY);
+    const fork = parent.findIndex((step, index) => path[index] !== step && path[index] !== WILDCARD);
     return fork < 0 ? parent.length : fork;
   };
   const siblings = known.filter((path) => path.length === parent.length + 1 && shared(path) === parent.length);
@@ -113,7 +113,7 @@ export function leafIssues(issues: readonly Issue[], base: readonly PropertyKey[
 /** Puts one of zod's issues in our words. Only a value that should have been one of a few words is quoted. */
 export function problemsOfIssue(schema: z.ZodType, data: unknown, issue: Issue, base: Path = []): Problem[] {
   const path = [...base, ...issue.path] as Path;
-  // A schema may look inside text or a wrapper key, where no path of the data leads.
+  // The path may not exist in the data, as when a schema parses text. The issue then has the value.
   const written = valueAt(data, path);
   const value = written === undefined ? issue.input : written;
   const deferredAt = path.findIndex((_, index) => isDeferred(valueAt(data, path.slice(0, index + 1))));
@@ -145,13 +145,8 @@ export function problemsOfIssue(schema: z.ZodType, data: unknown, issue: Issue, 
       const [closest] = issue.errors.filter((branch) => !mismatch(branch)).sort((a, b) => a.length - b.length);
       if (closest) return closest.flatMap((inner) => problemsOfIssue(schema, data, inner, path));
       if (issue.errors.length === 0) return [fromMessage(path, issue.message)];
-      return [
-        wrongType(
-          path,
-          issue.errors.flatMap((branch) => mismatch(branch) ?? []),
-          value,
-        ),
-      ];
+      const expected = issue.errors.flatMap((branch) => mismatch(branch) ?? []);
+      return [wrongType(path, expected, value)];
     }
     default:
       return [fromMessage(path, issue.message)];

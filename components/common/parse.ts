@@ -4,7 +4,7 @@ import { groupBy, isPlainObject, uniqueBy, valueAt } from "./data";
 import { type Dropped, isDamaged, undamaged } from "./dropped";
 import { problemsOfIssue } from "./issues";
 import { formatPath, type Path } from "./paths";
-import { formatProblem, isError, type Problem, ProblemsError } from "./problems";
+import { formatProblem, isError, type Problem, type Problems, ProblemsError } from "./problems";
 
 export interface Parsed<T> {
   /** What remains valid once the faulty parts are left out. Fit for further checks only, if there are problems. */
@@ -26,13 +26,13 @@ function without(data: unknown, paths: readonly Path[]): unknown {
   return Object.fromEntries(kept.map(([key, item]) => [key, below(item, key)]));
 }
 
-/** The nearest key at or above `path` that can be left out. A list goes whole, so that no index shifts. */
+/** The nearest key at or above `path` that can be left out. A list is left out as a whole, so that no index shifts. */
 function removable(data: unknown, path: Path): Path {
   const present = typeof path.at(-1) === "string" && valueAt(data, path) !== undefined;
   return path.length === 0 || present ? path : removable(data, path.slice(0, -1));
 }
 
-/** The problems that do not follow from `dropped`. One slip can be copied to a thousand clusters, hence the index. */
+/** The problems that do not follow from `dropped`. Indexed, because one typo in a profile can reach 1,000 clusters. */
 function unrelatedTo(dropped: readonly Path[], problems: readonly Problem[]): Problem[] {
   const branchOf = (path: Path): string => formatPath(path.slice(0, 2));
   const shallow = dropped.filter((path) => path.length < 2);
@@ -43,8 +43,8 @@ function unrelatedTo(dropped: readonly Path[], problems: readonly Problem[]): Pr
   });
 }
 
-/** zod also measures a list that stands where text is wanted, but a value of the wrong type has just that one fault. */
-function worthTelling(issues: readonly z.core.$ZodIssue[]): z.core.$ZodIssue[] {
+/** For a value of the wrong type, keeps only that issue. zod would also report its length as out of range. */
+function withoutFollowUps(issues: readonly z.core.$ZodIssue[]): z.core.$ZodIssue[] {
   const mistyped = new Set(
     issues.filter(({ code }) => code === "invalid_type").map(({ path }) => JSON.stringify(path)),
   );
@@ -58,7 +58,7 @@ export function parse<T>(schema: z.ZodType<T>, data: unknown, reported: readonly
   for (let rest = data; ; ) {
     const result = schema.safeParse(rest, { reportInput: true });
     if (result.success) return { value: result.data, problems, dropped };
-    const found = worthTelling(result.error.issues).flatMap((issue) => problemsOfIssue(schema, rest, issue));
+    const found = withoutFollowUps(result.error.issues).flatMap((issue) => problemsOfIssue(schema, rest, issue));
     const fresh = unrelatedTo(dropped, found);
     problems.push(...uniqueBy(fresh, ({ path, cause }) => `${formatPath(path)} ${cause}`));
     const paths = found.map(({ path }) => removable(rest, path));
@@ -76,10 +76,10 @@ export function parseArgs<T extends { readonly logWarnings?: boolean }>(
   subject: string,
   schema: z.ZodType<T>,
   args: unknown,
-  check: (args: T, dropped: Dropped) => readonly Problem[] = () => [],
+  check: (args: T, dropped: Dropped) => Problems = () => [],
 ): T {
   const { value, problems, dropped } = parse(schema, args);
-  const all = [...problems, ...undamaged(dropped, value ? check(value, dropped) : [])];
+  const all = [...problems, ...undamaged(dropped, value ? [...check(value, dropped)] : [])];
   if (value === undefined || all.some(isError)) throw new ProblemsError(all, subject);
   if (value.logWarnings !== false) for (const problem of all) void pulumi.log.warn(formatProblem(problem, subject));
   return value;

@@ -8,7 +8,7 @@ export const ANY = Symbol("any");
 
 export type Pattern = readonly (string | number | typeof ANY)[];
 
-/** True if one of the two leads through the other. */
+/** True if one of the two starts with the other. */
 export function overlaps(path: Path, pattern: Pattern): boolean {
   return pattern.every((step, index) => index >= path.length || step === ANY || step === path[index]);
 }

@@ -19,13 +19,16 @@ export function warning(path: Path, cause: string, fix: string): Problem {
   return { severity: "warning", path, cause, fix };
 }
 
+/** What a check yields. */
+export type Problems = Iterable<Problem>;
+
 export function isError(problem: Problem): boolean {
   return problem.severity === "error";
 }
 
 /** Moves problems or requirements whose paths start at a component's arguments to where those arguments stand. */
-export function under<T extends { readonly path?: Path }>(prefix: Path, items: readonly T[]): T[] {
-  return items.map((item) => ({ ...item, path: [...prefix, ...(item.path ?? [])] }));
+export function under<T extends { readonly path?: Path }>(prefix: Path, items: Iterable<T>): T[] {
+  return Array.from(items, (item) => ({ ...item, path: [...prefix, ...(item.path ?? [])] }));
 }
 
 /** `place` is `file:line:column`, where that is known. */
@@ -41,7 +44,7 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** A failure that the user can mend. Pulumi and the command line print its message without a stack trace. */
+/** A failure that the user can fix. Pulumi and the command line print its message without a stack trace. */
 export class UserError extends RunError {
   // Pulumi passes a trace to util.inspect, which in Node 20.20 loops on one of its frames until a string overflows.
   override stack = undefined;

@@ -6,14 +6,12 @@ export function rule(apiGroup: string, resources: readonly string[], verbs: read
   return { apiGroups: [apiGroup], resources: [...resources], verbs: [...verbs] };
 }
 
-/** The body of a RoleBinding or ClusterRoleBinding that gives one role to one ServiceAccount. */
-export function grant(
-  kind: "Role" | "ClusterRole",
-  role: string,
-  account: { readonly name: string; readonly namespace: string },
-): Pick<k8s.rbac.v1.RoleBindingArgs, "roleRef" | "subjects"> {
+export type ServiceAccountName = { readonly name: string; readonly namespace: string };
+
+/** The body of a RoleBinding or ClusterRoleBinding. */
+export function grant(kind: "Role" | "ClusterRole", role: string, ...accounts: readonly ServiceAccountName[]) {
   return {
     roleRef: { apiGroup: "rbac.authorization.k8s.io", kind, name: role },
-    subjects: [{ kind: "ServiceAccount", name: account.name, namespace: account.namespace }],
+    subjects: accounts.map(({ name, namespace }) => ({ kind: "ServiceAccount", name, namespace })),
   };
 }

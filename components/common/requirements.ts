@@ -3,9 +3,9 @@ import type { Path } from "./paths";
 interface RequirementBase {
   /** Completes "X is missing, and ...": "the scheduler reads its Placement account from it". */
   readonly reason: string;
-  /** The command that mends it. `--context CONTEXT` and `--kube-context CONTEXT` are given the cluster's context. */
+  /** The command that provides it. `--context CONTEXT` and `--kube-context CONTEXT` are given the cluster's context. */
   readonly fix: string;
-  /** The argument that brings the requirement, for the error's place. */
+  /** The argument that causes the requirement. An error points there. */
   readonly path?: Path;
   /** Its absence is a warning, not an error. */
   readonly optional?: boolean;
@@ -49,26 +49,23 @@ export function describeRequirement(requirement: Requirement): string {
   return `${requirement.kind} ${requirement.namespace ? `${requirement.namespace}/` : ""}${requirement.name}`;
 }
 
-interface Need extends Partial<Pick<ObjectRequirement, "fix" | "path" | "optional" | "standIn" | "inspect">> {
-  readonly reason: string;
+type FullNeed = Omit<ObjectRequirement, "type" | "apiVersion" | "kind" | "name">;
+type Need = Pick<FullNeed, "reason"> & Partial<FullNeed>;
+
+export function requireObject(apiVersion: string, kind: string, name: string, need: FullNeed): ObjectRequirement {
+  return { type: "object", apiVersion, kind, name, ...need };
 }
 
 export function requireNamespace(name: string, need: Need): ObjectRequirement {
-  const fix = `kubectl --context CONTEXT create namespace ${name}`;
-  return { type: "object", apiVersion: "v1", kind: "Namespace", name, fix, ...need };
+  return requireObject("v1", "Namespace", name, { fix: `kubectl --context CONTEXT create namespace ${name}`, ...need });
 }
 
-export function requireData(
-  kind: "Secret" | "ConfigMap",
-  {
-    namespace,
-    name,
-    keys = [],
-  }: { readonly namespace: string; readonly name: string; readonly keys?: readonly string[] },
-  need: Need,
-): ObjectRequirement {
+type DataName = { readonly namespace: string; readonly name: string; readonly keys?: readonly string[] };
+
+export function requireData(kind: "Secret" | "ConfigMap", object: DataName, need: Need): ObjectRequirement {
+  const { namespace, name, keys = [] } = object;
   const create = `create ${kind === "Secret" ? "secret generic" : "configmap"} ${name}`;
   const files = keys.length === 0 ? ["--from-file=FILE"] : keys.map((key) => `--from-file=${key}=FILE`);
   const fix = `kubectl --context CONTEXT --namespace ${namespace} ${create} ${files.join(" ")}`;
-  return { type: "object", apiVersion: "v1", kind, namespace, name, keys, fix, ...need };
+  return requireObject("v1", kind, name, { namespace, keys, fix, ...need });
 }

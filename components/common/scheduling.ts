@@ -37,29 +37,22 @@ const VALUES_RULE = refusal(
 );
 const SET_OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"] as const;
 
+function expressions<const Operator extends string>(operators: readonly Operator[]) {
+  const expression = z.strictObject({
+    key: labelKey,
+    operator: z.enum(operators),
+    values: z.array(labelValue).optional(),
+  });
+  return z.array(expression.refine(valuesFitOperator, VALUES_RULE)).optional();
+}
+
 export const labelSelector = z.strictObject({
   matchLabels: labels.optional(),
-  matchExpressions: z
-    .array(
-      z
-        .strictObject({ key: labelKey, operator: z.enum(SET_OPERATORS), values: z.array(labelValue).optional() })
-        .refine(valuesFitOperator, VALUES_RULE),
-    )
-    .optional(),
+  matchExpressions: expressions(SET_OPERATORS),
 });
 
 const nodeSelectorTerm = z.strictObject({
-  matchExpressions: z
-    .array(
-      z
-        .strictObject({
-          key: labelKey,
-          operator: z.enum([...SET_OPERATORS, "Gt", "Lt"]),
-          values: z.array(labelValue).optional(),
-        })
-        .refine(valuesFitOperator, VALUES_RULE),
-    )
-    .optional(),
+  matchExpressions: expressions([...SET_OPERATORS, "Gt", "Lt"]),
   matchFields: z
     .array(
       z.strictObject({

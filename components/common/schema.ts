@@ -6,6 +6,15 @@ export function refusal(cause: string, fix: string): string {
   return `${cause}\n${fix}`;
 }
 
+/**
+ * A description that ends in its default, for a key that the schema cannot fill in. Pass the constant that the builder
+ * uses. `other` is the default under the condition `when`.
+ */
+export function withDefault(text: string, value: unknown, other?: unknown, when?: string): string {
+  const code = (each: unknown): string => `\`${typeof each === "string" ? each : JSON.stringify(each)}\``;
+  return `${text} By default ${code(value)}${when ? `, or ${code(other)} ${when}` : ""}.`;
+}
+
 /** Text in the stack file, where YAML makes a number of `8` and a boolean of `true`. Fractions are ambiguous. */
 export function scalarText(text: z.ZodString = z.string()): z.ZodType<string, string | number | boolean> {
   const asText = (value: string | number | boolean): string | number | boolean =>
@@ -106,6 +115,11 @@ export const absolutePath = matching("/.*", "an absolute path", "Start it with /
 export const port = z.int().min(1).max(65535);
 
 export const generation = z.int().min(1);
+
+/** The generation of a credential that has never been rotated. */
+export const FIRST_GENERATION = 1;
+
+export const generationArg = generation.default(FIRST_GENERATION);
 
 /** A number of pods, or a share of them such as "25%". */
 export const podCount = z.union([z.int().min(0), matching("(100|[1-9]?[0-9])%", "a percentage", 'Write it as "25%".')]);

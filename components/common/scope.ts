@@ -1,6 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { type ContainerImage, containerImage, IMAGES, type ImageName, type Images, imageSettingsFor } from "./images";
+import {
+  type ContainerImage,
+  containerImage,
+  IMAGES,
+  type ImageName,
+  type ImageSettings,
+  imageSettingsFor,
+} from "./images";
 import { readinessPolicy } from "./readiness";
 import { dnsLabel } from "./schema";
 import { workloadOptions } from "./workload-options";
@@ -14,19 +21,15 @@ export const MANAGER_ANNOTATION = "pulumi.com/patchFieldManager";
 export const MANAGED_BY = { "app.kubernetes.io/managed-by": "flotilla" } as const;
 
 /** What every component takes besides its own settings. In a fleet, they come from the cluster's entry. */
-export function scopeShapeFor<Name extends string>(images: Images<Name>) {
-  return {
-    clusterId: dnsLabel.default("default").describe("Names the cluster in each object's owner and field manager."),
-    images: imageSettingsFor(images).prefault({}).describe("A mirror, pull secrets and changes to single images."),
-    workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath the component's own."),
-    readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
-    logWarnings: z.boolean().default(true).describe("Whether the constructor logs its warnings."),
-  };
-}
+export const scopeShape = {
+  clusterId: dnsLabel.default("default").describe("Names the cluster in each object's owner and field manager."),
+  images: imageSettingsFor(IMAGES).prefault({}).describe("A mirror, pull secrets and changes to single images."),
+  workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath the component's own."),
+  readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
+  logWarnings: z.boolean().default(true).describe("Whether the constructor logs its warnings."),
+};
 
-export const scopeShape = scopeShapeFor(IMAGES);
-
-export type ScopeSettings = z.output<z.ZodObject<ReturnType<typeof scopeShapeFor<string>>>>;
+export type ScopeSettings = Omit<z.output<z.ZodObject<typeof scopeShape>>, "images"> & { images: ImageSettings };
 
 export interface ObjectName {
   readonly name: string;
@@ -39,9 +42,6 @@ export interface Metadata extends ObjectName {
   readonly labels: Record<string, string>;
   readonly annotations: Record<string, string>;
 }
-
-/** The annotations of a CRD, so that its first instance does not race it. */
-export const WAIT_UNTIL_ESTABLISHED = { "pulumi.com/waitFor": "condition=Established" } as const;
 
 /** The options of what may hold a user's data: CRDs, namespaces and volumes. */
 export const RETAINED = { retainOnDelete: true } as const;
@@ -59,12 +59,18 @@ export class Scope {
   private readonly stack = pulumi.getStack();
   private readonly project = pulumi.getProject();
 
-  /** `name` is the component's logical name, and `part` the value of its objects' `part-of` label. */
+  /** `name` is the component's logical name, `part` its objects' `part-of` label, and `parent` the component. */
   constructor(
     readonly name: string,
     private readonly part: string,
     readonly settings: ScopeSettings,
+    private readonly parent?: pulumi.Resource,
   ) {}
+
+  /** The options of a child that is created after these resources. */
+  after(...resources: readonly (pulumi.Resource | undefined)[]): pulumi.CustomResourceOptions {
+    return { parent: this.parent, dependsOn: resources.filter((resource) => resource !== undefined) };
+  }
 
   /** A child's logical name. It is public API: changing one replaces the resource. */
   id(child: string): string {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { deepMerge, uniqueBy, unlessEmpty } from "./data";
 import { quantity } from "./quantity";
-import { affinity, toleration } from "./scheduling";
+import { affinity, type Toleration, toleration } from "./scheduling";
 import {
   absolutePath,
   annotations,
@@ -152,11 +152,7 @@ export type WorkloadOptions = z.output<typeof workloadOptions>;
 export type Resources = z.output<typeof resources>;
 
 /** Two lists as one, in which an entry of `over` replaces the one with the same key. */
-export function mergeList<T>(
-  base: readonly T[] = [],
-  over: readonly T[] = [],
-  keyOf: (item: T) => string,
-): T[] | undefined {
+export function mergeList<T>(base: T[] = [], over: T[] = [], keyOf: (item: T) => string): T[] | undefined {
   return unlessEmpty(uniqueBy([...base, ...over], keyOf));
 }
 
@@ -171,11 +167,8 @@ function mergePair(base: WorkloadOptions, over: WorkloadOptions): WorkloadOption
   };
 }
 
-/** One list may tolerate several values of a taint, so only `over` displaces an entry. */
-export function mergeTolerations(
-  base: WorkloadOptions["tolerations"] = [],
-  over: WorkloadOptions["tolerations"] = [],
-): WorkloadOptions["tolerations"] {
+/** One list may tolerate several values of a taint, so entries replace only those of `base`, never each other. */
+export function mergeTolerations(base: Toleration[] = [], over: Toleration[] = []): Toleration[] | undefined {
   const kept = base.filter((old) => !over.some(({ key, effect }) => key === old.key && effect === old.effect));
   return unlessEmpty([...kept, ...over]);
 }

@@ -3,7 +3,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { deepMerge, unlessEmpty } from "./data";
 import { waitAnnotations } from "./readiness";
 import type { Affinity, NodeSelectorTerm, Toleration } from "./scheduling";
-import type { Metadata, Scope } from "./scope";
+import type { Scope } from "./scope";
 import { mergeList, mergeOptions, mergeTolerations, type Resources, type WorkloadOptions } from "./workload-options";
 
 type KubeContainer = k8s.types.input.core.v1.Container;
@@ -40,13 +40,15 @@ export interface Workload {
   readonly selector: Record<string, string>;
   /** On the pods: the checksums and generations that roll them. */
   readonly annotations?: Record<string, pulumi.Input<string>>;
+  /** On the workload itself, such as those that tell Pulumi how to wait for it. */
+  readonly ownAnnotations?: Record<string, string>;
   /** Holds the component's defaults, which the options are merged over. */
   readonly pod: Pod;
-  /** The component's options, then the workload's own. The cluster's come first by themselves. */
+  /** The component's options, then the workload's own. The cluster's `workloadDefaults` are merged beneath them. */
   readonly options: readonly (WorkloadOptions | undefined)[];
   /** The containers, init containers too, that take `resources`, `env` and so on. By default, the first container. */
   readonly mainContainers?: readonly string[];
-  /** Holds whatever affinity the user gives. */
+  /** A condition on nodes that applies whatever affinity the user gives. */
   readonly requireNodes?: NodeSelectorTerm;
 }
 
@@ -67,10 +69,12 @@ export function fieldEnv(name: string, fieldPath: string): EnvVar {
   return { name, valueFrom: { fieldRef: { fieldPath } } };
 }
 
-function mergeSecurity(
-  own: SecurityContext | undefined,
-  user: SecurityContext | undefined,
-): SecurityContext | undefined {
+/** Variables with fixed values. One without a value is left out. */
+export function variables(values: Readonly<Record<string, pulumi.Input<string> | undefined>>): EnvVar[] {
+  return Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [{ name, value }]));
+}
+
+function mergeSecurity(own?: SecurityContext, user?: SecurityContext): SecurityContext | undefined {
   const escalates = user?.privileged === true || user?.capabilities?.add?.some((name) => name.endsWith("SYS_ADMIN"));
   // Kubernetes refuses either of those beside our default of no escalation.
   return deepMerge(escalates ? { ...own, allowPrivilegeEscalation: undefined } : own, user);
@@ -118,18 +122,13 @@ function podSpec(scope: Scope, { pod, mainContainers, requireNodes }: Workload, 
   };
 }
 
-interface Parts {
-  readonly metadata: Metadata;
-  readonly selector: { matchLabels: Record<string, string> };
-  readonly template: k8s.types.input.core.v1.PodTemplateSpec;
-}
-
-function partsOf(scope: Scope, kind: string, workload: Workload): Parts {
+function partsOf(scope: Scope, kind: string, workload: Workload) {
   const { name, namespace, selector } = workload;
   const options = mergeOptions(scope.settings.workloadDefaults, ...workload.options);
   const labels = { ...options.labels, ...scope.labels(), ...selector };
+  const annotations = { ...waitAnnotations(scope.settings.readiness, kind), ...workload.ownAnnotations };
   return {
-    metadata: scope.metadata({ name, namespace, labels, annotations: waitAnnotations(scope.settings.readiness, kind) }),
+    metadata: scope.metadata({ name, namespace, labels, annotations }),
     selector: { matchLabels: selector },
     template: {
       metadata: { labels, annotations: unlessEmpty({ ...options.annotations, ...workload.annotations }) },
@@ -140,36 +139,25 @@ function partsOf(scope: Scope, kind: string, workload: Workload): Parts {
 
 type Rest<Spec> = Omit<Spec, "selector" | "template">;
 
-export function daemonSet(scope: Scope, workload: Workload): k8s.apps.v1.DaemonSetArgs {
+export function daemonSet(scope: Scope, workload: Workload, strategy = "RollingUpdate"): k8s.apps.v1.DaemonSetArgs {
   const { metadata, ...spec } = partsOf(scope, "DaemonSet", workload);
-  const { maxUnavailable = 1 } = scope.settings.readiness;
-  return { metadata, spec: { ...spec, updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable } } } };
+  const { maxUnavailable } = scope.settings.readiness;
+  const updateStrategy = { type: strategy, ...(strategy === "RollingUpdate" && { rollingUpdate: { maxUnavailable } }) };
+  return { metadata, spec: { ...spec, updateStrategy } };
 }
 
-export function deployment(
-  scope: Scope,
-  workload: Workload,
-  rest: Rest<k8s.types.input.apps.v1.DeploymentSpec>,
-): k8s.apps.v1.DeploymentArgs {
-  const { metadata, ...spec } = partsOf(scope, "Deployment", workload);
-  return { metadata, spec: { ...rest, ...spec } };
+function builderOf<Spec>(kind: string) {
+  return (scope: Scope, workload: Workload, rest: Rest<Spec>) => {
+    const { metadata, ...spec } = partsOf(scope, kind, workload);
+    return { metadata, spec: { ...rest, ...spec } };
+  };
 }
 
-export function statefulSet(
-  scope: Scope,
-  workload: Workload,
-  rest: Rest<k8s.types.input.apps.v1.StatefulSetSpec>,
-): k8s.apps.v1.StatefulSetArgs {
-  const { metadata, ...spec } = partsOf(scope, "StatefulSet", workload);
-  return { metadata, spec: { ...rest, ...spec } };
-}
+export const deployment = builderOf<k8s.types.input.apps.v1.DeploymentSpec>("Deployment");
+export const statefulSet = builderOf<k8s.types.input.apps.v1.StatefulSetSpec>("StatefulSet");
 
-/** Kubernetes makes a Job's selector itself, so the workload's only labels the pods. */
-export function job(
-  scope: Scope,
-  workload: Workload,
-  rest: Rest<k8s.types.input.batch.v1.JobSpec>,
-): k8s.batch.v1.JobArgs {
+/** Kubernetes makes a Job's selector itself, so `workload.selector` only labels the pods. */
+export function job(scope: Scope, workload: Workload, rest: Rest<k8s.types.input.batch.v1.JobSpec>) {
   const { metadata, template } = partsOf(scope, "Job", workload);
   return { metadata, spec: { ...rest, template } };
 }

@@ -32,7 +32,7 @@ export function hasDefaultAffinity(settings: Settings, daemon: Daemon): boolean 
   return [settings, settings[daemon] || {}].every((level) => !unlessEmpty(level.nodeSelector) && !requiredTerms(level));
 }
 
-/** What a cluster asks of all its workloads says nothing about GPUs, so it narrows the default and does not lift it. */
+/** The affinity in `workloadDefaults` says nothing about GPUs, so a node must match both it and a GPU label. */
 export function defaultAffinity(workloadDefaults: WorkloadOptions): WorkloadOptions {
   const nodeSelectorTerms = (requiredTerms(workloadDefaults) ?? [{}]).flatMap((term) =>
     GPU_NODE_TERMS.map(({ matchExpressions = [] }) => ({

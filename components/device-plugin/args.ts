@@ -8,6 +8,7 @@ import {
   resources,
   scalarText,
   scopeShape,
+  withDefault,
   workloadShape,
 } from "../common";
 import {
@@ -18,6 +19,7 @@ import {
   duration,
   migStrategy,
 } from "./config-format";
+import { DEFAULTS } from "./defaults";
 
 /** Such as 1g.5gb, 1c.3g.20gb or 1g.10gb+me. In a resource's name, the plus is a dot. */
 export const MIG_PROFILE = "(\\d+c\\.)?\\d+g\\.\\d+gb([-+.](me|me\\.all|gfx))?";
@@ -45,15 +47,17 @@ const daemonShape = {
 const gfd = z.strictObject({
   ...daemonShape,
   noTimestamp: flag.describe("Leaves out the label with the time of labelling."),
-  sleepInterval: duration.optional().describe("The time between two labellings, 60s by default."),
+  sleepInterval: duration.optional().describe("The time between two labellings. Upstream's default is `60s`."),
 });
 
 const mps = z.strictObject({
   ...daemonShape,
-  root: absolutePath.optional().describe("The daemon's folder on the node, `/run/nvidia/mps` by default."),
-  hostPID: flag.describe("Whether the daemon sees the node's processes, as it does by default."),
+  root: absolutePath.default("/run/nvidia/mps").describe("The daemon's folder on the node."),
+  hostPID: z.boolean().default(true).describe("Whether the daemon sees the node's processes."),
   labelledElsewhere: flag.describe("Says that something other than `gfd` labels nodes `nvidia.com/mps.capable`."),
 });
+
+export const DEFAULT_MPS = mps.parse({});
 
 const helmRelease = z.strictObject({
   name: dnsSubdomain.describe("The release's name."),
@@ -63,7 +67,9 @@ const helmRelease = z.strictObject({
 });
 
 export const devicePluginSettings = z.strictObject({
-  namespace: dnsLabel.optional().describe("`nvidia-device-plugin` by default, or `kube-system` with `staticManifest`."),
+  namespace: dnsLabel
+    .optional()
+    .describe(withDefault("Where it runs.", DEFAULTS.namespace, DEFAULTS.staticNamespace, "with `staticManifest`")),
   createNamespace: flag.describe(
     "False, the default with `existingConfigMap`, leaves the namespace to you. `default` and `kube-*` are never created.",
   ),
@@ -96,7 +102,10 @@ export const devicePluginSettings = z.strictObject({
     .min(1)
     .optional()
     .describe(
-      "Tried in order without `defaultConfig`: the config named `default`, the only one, none. `[named, single]` by default.",
+      withDefault(
+        "Tried in order without `defaultConfig`: the config `default`, the only one, none.",
+        DEFAULTS.fallbacks,
+      ),
     ),
   migProfiles: z
     .array(matching(MIG_PROFILE, "a MIG profile", "Write it as 1g.5gb or 1g.10gb+me."))
@@ -104,16 +113,20 @@ export const devicePluginSettings = z.strictObject({
     .optional()
     .describe("The partitions that the nodes have under `migStrategy: mixed`. They inform checks and outputs."),
 
-  migStrategy: migStrategy.optional().describe("How MIG partitions are advertised, on every node. `none` by default."),
+  migStrategy: migStrategy
+    .optional()
+    .describe(withDefault("How MIG partitions are advertised, on every node.", DEFAULTS.migStrategy)),
   failOnInitError: flag.describe("False lets a pod idle on a node with no driver, where it would crash."),
   compatWithCPUManager: flag.describe("Passes device nodes to the kubelet. Makes the plugin privileged."),
   deviceListStrategy: deviceListStrategy
     .optional()
-    .describe("How the runtime is told a container's GPUs. `envvar` by default."),
-  deviceIDStrategy: deviceIDStrategy.optional().describe("How a GPU is named to the runtime. `uuid` by default."),
+    .describe(withDefault("How the runtime is told a container's GPUs.", DEFAULTS.deviceListStrategy)),
+  deviceIDStrategy: deviceIDStrategy
+    .optional()
+    .describe("How a GPU is named to the runtime. Upstream's default is `uuid`."),
   deviceDiscoveryStrategy: deviceDiscoveryStrategy
     .optional()
-    .describe("How GPUs are found, `auto` by default. `vfio` needs `plugin: false`."),
+    .describe("How GPUs are found. Upstream's default is `auto`. `vfio` needs `plugin: false`."),
   nvidiaDriverRoot: absolutePath.optional().describe("The driver's root on the nodes, which the plugin then mounts."),
   nvidiaDevRoot: absolutePath.optional().describe("The folder that holds `dev/`. By default the driver's root."),
   gdrcopyEnabled: flag.describe("Gives GPU containers GDRCopy."),

@@ -4,9 +4,11 @@ import {
   error,
   formatPath,
   type ImageSettings,
+  isBuiltInNamespace,
   isDropped,
   type Path,
   type Problem,
+  type Problems,
   sortedEntries,
   suggest,
   undamaged,
@@ -17,147 +19,117 @@ import type { Settings } from "./args";
 import { checkConfig, VFIO_PROBLEM } from "./check-config";
 import { readConfig } from "./config-format";
 import { effectiveFlags, GLOBAL_FLAGS, givenFlags } from "./flags";
-import { identityOf, isBuiltIn, namespaceOf } from "./names";
+import { identityOf, namespaceOf } from "./names";
 import { configsOf, defaultConfigOf, driverRootOf, MPS_LABEL, possibleConfigs, type Usage, usageOf } from "./usage";
 
-/** Variables that decide privileges and mounts, with the key that sets each in the open. */
+/** Variables that decide privileges and mounts, each with the key to set instead. */
 const MANAGED_VARIABLES = new Map([
   ...GLOBAL_FLAGS.map(({ variable, setting }) => [variable, formatPath(setting)] as const),
   ["MPS_ROOT", "mps.root"],
   ["CONFIG_FILE", "configs"],
 ]);
 
-function when(condition: unknown, path: Path, cause: string, fix: string): Problem[] {
-  return condition ? [error(path, cause, fix)] : [];
-}
-
-function checkEachConfig(settings: Settings, images: ImageSettings): Problem[] {
-  return sortedEntries(settings.configs).flatMap(([name, given]) => {
+function* checkEachConfig(settings: Settings, images: ImageSettings): Problems {
+  for (const [name, given] of sortedEntries(settings.configs)) {
     const { value, problems, dropped } = readConfig(given);
-    const further = value ? checkConfig(settings, images, value) : [];
-    return under(["configs", name], [...problems, ...undamaged(dropped, further)]);
-  });
+    const further = value ? [...checkConfig(settings, images, value)] : [];
+    yield* under(["configs", name], [...problems, ...undamaged(dropped, further)]);
+  }
 }
 
 /** A node's or the default's choice of a config. A name that is missing crashes the pod, with no fallback. */
 export function checkConfigName({ configs, existingConfigMap }: Settings, path: Path, name: string): Problem[] {
-  return when(
-    existingConfigMap === undefined && !Object.hasOwn(configs, name),
-    path,
-    `There is no config "${name}".`,
-    suggest(name, Object.keys(configs), "Add it to the device plugin's configs, or remove this."),
-  );
+  if (existingConfigMap !== undefined || Object.hasOwn(configs, name)) return [];
+  const fix = suggest(name, Object.keys(configs), "Add it to the device plugin's configs, or remove this.");
+  return [error(path, `There is no config "${name}".`, fix)];
 }
 
-function checkDefault(settings: Settings): Problem[] {
+function* checkDefault(settings: Settings): Problems {
   const { configs, defaultConfig, fallbackStrategies } = settings;
-  if (defaultConfig === undefined)
-    return when(
-      defaultConfigOf(settings) === undefined,
-      ["defaultConfig"],
-      "A node that chooses no config would find none, and its pods would crash.",
-      `Set this to one of ${Object.keys(configs).sort().join(", ")}, or set fallbackStrategies: [empty].`,
-    );
-  return [
-    ...checkConfigName(settings, ["defaultConfig"], defaultConfig),
-    ...when(
-      fallbackStrategies,
-      ["fallbackStrategies"],
-      "With defaultConfig, no fallback is ever tried.",
-      "Remove one.",
-    ),
-  ];
+  if (defaultConfig !== undefined) {
+    yield* checkConfigName(settings, ["defaultConfig"], defaultConfig);
+    if (fallbackStrategies)
+      yield error(["fallbackStrategies"], "With defaultConfig, no fallback is ever tried.", "Remove one.");
+  } else if (defaultConfigOf(settings) === undefined) {
+    const fix = `Set this to one of ${Object.keys(configs).sort().join(", ")}, or set fallbackStrategies: [empty].`;
+    yield error(["defaultConfig"], "A node that chooses no config would find none, and its pods would crash.", fix);
+  }
 }
 
-function checkDriverRoots(settings: Settings): Problem[] {
+function* checkDriverRoots(settings: Settings): Problems {
   const roots = new Set(possibleConfigs(settings).map((config) => driverRootOf(effectiveFlags(settings, config))));
-  if (roots.size === 1 || !settings.plugin) return [];
-  return [...configsOf(settings)].flatMap(([name, { flags = {} }]) =>
-    when(
-      driverRootOf(flags) !== "/",
-      ["configs", name, "flags", "nvidiaDriverRoot"],
-      `Nodes would have different driver roots (${[...roots].sort().join(", ")}), but a DaemonSet mounts one on all.`,
-      "Set nvidiaDriverRoot once, beside configs.",
-    ),
-  );
+  if (roots.size === 1 || !settings.plugin) return;
+  const cause = `Nodes would have different driver roots (${[...roots].sort().join(", ")}), but a DaemonSet mounts one on all.`;
+  for (const [name, { flags = {} }] of configsOf(settings)) {
+    if (driverRootOf(flags) !== "/")
+      yield error(["configs", name, "flags", "nvidiaDriverRoot"], cause, "Set nvidiaDriverRoot once, beside configs.");
+  }
 }
 
-function checkMpsLabel(settings: Settings, usage: Usage): Problem[] {
-  if (!settings.plugin || !usage.mps || settings.gfd || settings.mps?.labelledElsewhere) return [];
-  return [
-    error(
-      ["gfd"],
-      `MPS needs feature discovery, which labels nodes ${MPS_LABEL}. Without that label the daemon never starts, and no GPU is advertised.`,
-      "Add gfd: {}, or mps: { labelledElsewhere: true } if something else sets the label.",
-    ),
-  ];
+function* checkMpsLabel(settings: Settings, usage: Usage): Problems {
+  if (!settings.plugin || !usage.mps || settings.gfd || settings.mps?.labelledElsewhere) return;
+  const cause = `MPS needs feature discovery, which labels nodes ${MPS_LABEL}. Without that label the daemon never starts, and no GPU is advertised.`;
+  yield error(["gfd"], cause, "Add gfd: {}, or mps: { labelledElsewhere: true } if something else sets the label.");
 }
 
 /** Keys that would do nothing. */
-function checkUnused(settings: Settings, usage: Usage): Problem[] {
+function* checkUnused(settings: Settings, usage: Usage): Problems {
   const { plugin, mps, cdi, migProfiles, existingConfigMap, migStrategy = "mixed" } = settings;
   const mixed = existingConfigMap
     ? migStrategy === "mixed"
     : possibleConfigs(settings).some((config) => isMixed(settings, config));
-  const unused = (condition: unknown, path: Path, why: string): Problem[] =>
-    when(condition, path, `This does nothing, because ${why}.`, "Remove it.");
-  const withoutConfigs = (["configManager", "fallbackStrategies"] as const).flatMap((key) =>
-    unused(settings[key] && !usage.configs, [key], "there are no configs"),
-  );
-  if (plugin)
-    return [
-      ...withoutConfigs,
-      ...unused(mps && !usage.mps, ["mps"], "no config has sharing.mps"),
-      ...unused(cdi && !usage.cdi, ["cdi"], "no deviceListStrategy is cdi-annotations or cdi-cri"),
-      ...unused(migProfiles && !mixed, ["migProfiles"], "no migStrategy is mixed"),
-    ];
-  const pluginOnly = givenFlags(settings).filter(({ readers }) => !readers.includes("gfd"));
-  return [
-    ...withoutConfigs,
-    ...pluginOnly.flatMap(({ setting }) => unused(true, setting, "plugin is false")),
-    ...(["mps", "migProfiles"] as const).flatMap((key) => unused(settings[key], [key], "plugin is false")),
-  ];
+  const unused = (path: Path, why: string): Problem => error(path, `This does nothing, because ${why}.`, "Remove it.");
+  for (const key of ["configManager", "fallbackStrategies"] as const)
+    if (settings[key] && !usage.configs) yield unused([key], "there are no configs");
+  if (plugin) {
+    if (mps && !usage.mps) yield unused(["mps"], "no config has sharing.mps");
+    if (cdi && !usage.cdi) yield unused(["cdi"], "no deviceListStrategy is cdi-annotations or cdi-cri");
+    if (migProfiles && !mixed) yield unused(["migProfiles"], "no migStrategy is mixed");
+    return;
+  }
+  for (const { setting, readers } of givenFlags(settings))
+    if (!readers.includes("gfd")) yield unused(setting, "plugin is false");
+  for (const key of ["mps", "migProfiles"] as const) if (settings[key]) yield unused([key], "plugin is false");
 }
 
-function checkVariables(settings: Settings): Problem[] {
+function* checkVariables(settings: Settings): Problems {
   const levels = [
     { path: [], env: settings.env },
     ...(["plugin", "gfd", "mps"] as const).map((key) => ({ path: [key], env: (settings[key] || undefined)?.env })),
   ];
-  return levels.flatMap(({ path, env = [] }) =>
-    env.flatMap(({ name }, index) =>
-      when(
-        MANAGED_VARIABLES.has(name),
-        [...path, "env", index, "name"],
-        `${name} would beat every config unchecked, with none of the privileges or mounts that it may need.`,
-        `Set ${MANAGED_VARIABLES.get(name)} instead.`,
-      ),
-    ),
-  );
+  for (const { path, env = [] } of levels) {
+    for (const [index, { name }] of env.entries()) {
+      const key = MANAGED_VARIABLES.get(name);
+      const cause = `${name} would override every config, and the pod would lack the privileges or mounts that it needs.`;
+      if (key) yield error([...path, "env", index, "name"], cause, `Set ${key} instead.`);
+    }
+  }
 }
 
-function checkNames(settings: Settings): Problem[] {
+function* checkNames(settings: Settings): Problems {
   const { helmRelease, staticManifest, createNamespace } = settings;
-  return [
-    ...when(
-      helmRelease && staticManifest,
-      ["staticManifest"],
-      "helmRelease is given too.",
-      "Keep the one that is installed.",
-    ),
-    ...when(
-      helmRelease && identityOf(settings, "gfd").name === identityOf(settings, "plugin").name,
-      ["helmRelease"],
-      "The release's full name has over 61 characters, so the chart gives all three DaemonSets the same name.",
-      "Uninstall the release, and deploy without helmRelease.",
-    ),
-    ...when(
-      createNamespace && isBuiltIn(namespaceOf(settings)),
-      ["createNamespace"],
-      `The namespace ${namespaceOf(settings)} belongs to Kubernetes.`,
-      "Remove this key.",
-    ),
-  ];
+  const namespace = namespaceOf(settings);
+  if (helmRelease && staticManifest)
+    yield error(["staticManifest"], "helmRelease is given too.", "Keep the one that is installed.");
+  if (helmRelease && identityOf(settings, "gfd").name === identityOf(settings, "plugin").name) {
+    const cause =
+      "The release's full name has over 61 characters, so the chart gives all three DaemonSets the same name.";
+    yield error(["helmRelease"], cause, "Uninstall the release, and deploy without helmRelease.");
+  }
+  if (createNamespace && isBuiltInNamespace(namespace))
+    yield error(["createNamespace"], `The namespace ${namespace} belongs to Kubernetes.`, "Remove this key.");
+}
+
+function* checkCombinations({ plugin, gfd, configs, existingConfigMap, deviceDiscoveryStrategy }: Settings): Problems {
+  if (!plugin && !gfd) {
+    const fix = "Add gfd: {}, or turn the whole component off.";
+    yield error(["gfd"], "With plugin: false and no gfd, nothing would run.", fix);
+  }
+  if (existingConfigMap && Object.keys(configs).length > 0) {
+    const cause = "configs is given too, and the pods read one ConfigMap.";
+    yield error(["existingConfigMap"], cause, "Remove one of the two.");
+  }
+  if (plugin && deviceDiscoveryStrategy === "vfio") yield VFIO_PROBLEM;
 }
 
 /** True if a faulty config was left out, which may be the one that is chosen. */
@@ -166,24 +138,12 @@ export function lacksConfig(dropped: Dropped): boolean {
 }
 
 export function checkDevicePlugin(settings: Settings & { images: ImageSettings }, dropped: Dropped): Problem[] {
-  const { images, plugin, gfd, configs, existingConfigMap, deviceDiscoveryStrategy } = settings;
+  const { images, configs } = settings;
   const usage = usageOf(settings);
   const whole =
     dropped.length === 0 && Object.values(configs).every((given) => readConfig(given).problems.length === 0);
   return [
-    ...when(
-      !plugin && !gfd,
-      ["gfd"],
-      "With plugin: false and no gfd, nothing would run.",
-      "Add gfd: {}, or turn the whole component off.",
-    ),
-    ...when(
-      existingConfigMap && Object.keys(configs).length > 0,
-      ["existingConfigMap"],
-      "configs is given too, and the pods read one ConfigMap.",
-      "Remove one of the two.",
-    ),
-    ...(plugin && deviceDiscoveryStrategy === "vfio" ? [VFIO_PROBLEM] : []),
+    ...checkCombinations(settings),
     ...checkNames(settings),
     ...checkVariables(settings),
     ...checkEachConfig(settings, images),

@@ -101,7 +101,7 @@ export type SharingMethod = z.output<typeof sharingMethod>;
 function parseText(text: string): Parsed<Config> {
   const refuse = (cause: string): Parsed<Config> => ({
     value: undefined,
-    problems: [error([], `This is not valid YAML: ${cause}.`, "Mend the text, or write the config as a map.")],
+    problems: [error([], `This is not valid YAML: ${cause}.`, "Correct the text, or write the config as a map.")],
     dropped: [[]],
   });
   // Upstream reads YAML 1.1, in which `yes` is true, and takes a key with no value as absent.
@@ -120,7 +120,7 @@ function parseText(text: string): Parsed<Config> {
 /** A fleet's clusters mostly share their texts through a profile. */
 const parsedTexts = new Map<string, Parsed<Config>>();
 
-/** A config given as a map has already passed the schema. One given as text meets it here. */
+/** A config given as a map has already passed the schema. One given as text is parsed here. */
 export function readConfig(given: Config | string): Parsed<Config> {
   if (typeof given !== "string") return { value: given, problems: [], dropped: [] };
   const parsed = parsedTexts.get(given) ?? parseText(given);

@@ -1,8 +1,16 @@
 /** Upstream's config manager links the config that the node's label names, and signals the program when it changes. */
-import { type Container, type ContainerImage, fieldEnv, type SecurityContext } from "../common";
+import {
+  type Container,
+  type ContainerImage,
+  fieldEnv,
+  type Mounted,
+  mounted,
+  type SecurityContext,
+  variables,
+} from "../common";
 import type { Settings } from "./args";
 import { objectName } from "./names";
-import { type Storage, UNPRIVILEGED, variables } from "./programs";
+import { UNPRIVILEGED } from "./programs";
 import { CONFIG_LABEL, fallbacksOf } from "./usage";
 
 const AVAILABLE = "/available-configs";
@@ -10,20 +18,17 @@ const SIGHUP = "1";
 
 export const CONFIG_FILE = "/config/config.yaml";
 
-export function configStorage(settings: Settings): Storage[] {
+export function configStorage(settings: Settings): Mounted[] {
   const name = settings.existingConfigMap ?? objectName(settings, "configs");
   return [
-    {
-      volume: { name: "available-configs", configMap: { name } },
-      mounts: [{ name: "available-configs", mountPath: AVAILABLE }],
-    },
-    { volume: { name: "config", emptyDir: {} }, mounts: [{ name: "config", mountPath: "/config" }] },
+    mounted({ name: "available-configs", configMap: { name } }, AVAILABLE),
+    mounted({ name: "config", emptyDir: {} }, "/config"),
   ];
 }
 
 /**
- * A signal needs no capability, but it does need the program's user, and AppArmor and SELinux stop one that leaves
- * the sender's confinement. So the sidecar shares those with the program, and nothing else.
+ * To signal the program, the sidecar needs the same user and the same AppArmor and SELinux settings, but no
+ * capability. So it copies those from the program, and nothing else.
  */
 function signalling({ privileged, runAsUser, appArmorProfile, seLinuxOptions }: SecurityContext): SecurityContext {
   return { ...(privileged ? { privileged } : UNPRIVILEGED), runAsUser, appArmorProfile, seLinuxOptions };

@@ -2,18 +2,19 @@ import type * as k8s from "@pulumi/kubernetes";
 import {
   type Container,
   daemonSet,
-  deepMerge,
   mergeOptions,
   type Pod,
   type Scope,
   type Toleration,
+  variables,
+  type Workload,
   type WorkloadOptions,
 } from "../common";
 import { defaultAffinity, hasDefaultAffinity } from "./affinity";
-import type { Daemon, DaemonOptions, Settings } from "./args";
+import { type Daemon, type DaemonOptions, DEFAULT_MPS, type Settings } from "./args";
 import { CONFIG_FILE, configManagers, configStorage } from "./config-manager";
 import { accountName, identityOf, namespaceOf, PROGRAMS } from "./names";
-import { PRIVILEGED, programOf, variables } from "./programs";
+import { PRIVILEGED, PROGRAM_OF } from "./programs";
 import { MPS_LABEL, type Usage } from "./usage";
 
 const TOLERATIONS: Toleration[] = [
@@ -37,7 +38,7 @@ function podOf(scope: Scope, settings: Settings, usage: Usage, daemon: Daemon, o
   const user = mergeOptions(scope.settings.workloadDefaults, settings, own);
   const command = PROGRAMS[daemon];
   const image = scope.image("devicePlugin");
-  const program = programOf(settings, usage, daemon, user.securityContext ?? {});
+  const program = PROGRAM_OF[daemon](settings, usage, user.securityContext ?? {});
   const storage = [...program.storage, ...(usage.configs ? configStorage(settings) : [])];
   const main: Container = {
     name: `${command}-ctr`,
@@ -50,7 +51,7 @@ function podOf(scope: Scope, settings: Settings, usage: Usage, daemon: Daemon, o
   const securityContext = { ...program.securityContext, ...user.securityContext };
   const managers = usage.configs ? configManagers(settings, image, { command, securityContext }) : undefined;
   const hostNetwork = own.hostNetwork ?? settings.hostNetwork;
-  const hostPID = daemon === "mps" && settings.mps?.hostPID !== false;
+  const hostPID = daemon === "mps" && (settings.mps ?? DEFAULT_MPS).hostPID;
   return {
     serviceAccountName: accountName(settings, daemon),
     automountServiceAccountToken: usage.configs || daemon === "gfd",
@@ -76,11 +77,14 @@ export function daemonSetOf(
   const own = settings[daemon] || {};
   const { name, selector, labels } = identityOf(settings, daemon);
   const main = `${PROGRAMS[daemon]}-ctr`;
-  const args = daemonSet(scope, {
+  const strategy = own.updateStrategy ?? settings.updateStrategy;
+  const workload: Workload = {
     name,
     namespace: namespaceOf(settings),
     selector,
     annotations: { "kubectl.kubernetes.io/default-container": main, ...annotations },
+    // With OnDelete, the provider would wait until somebody had deleted every old pod.
+    ownAnnotations: strategy === "OnDelete" ? { "pulumi.com/skipAwait": "true" } : {},
     pod: podOf(scope, settings, usage, daemon, own),
     mainContainers: [main],
     options: [
@@ -89,12 +93,6 @@ export function daemonSetOf(
       own,
       { labels, nodeSelector: daemon === "mps" ? { [MPS_LABEL]: "true" } : undefined },
     ],
-  });
-  if ((own.updateStrategy ?? settings.updateStrategy) !== "OnDelete") return args;
-  // The provider would wait until somebody had deleted every old pod.
-  const metadata = deepMerge(args.metadata, { annotations: { "pulumi.com/skipAwait": "true" } });
-  return {
-    metadata,
-    spec: { ...(args.spec as k8s.types.input.apps.v1.DaemonSetSpec), updateStrategy: { type: "OnDelete" } },
   };
+  return daemonSet(scope, workload, strategy);
 }

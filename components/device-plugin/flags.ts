@@ -2,8 +2,8 @@ import { deepMerge, type Path, valueAt } from "../common";
 import type { Daemon, Settings } from "./args";
 import type { Config, Flags } from "./config-format";
 
-/** A setting that reaches the programs as a variable. Once set, it beats every config. */
-export interface GlobalFlag {
+/** A setting that reaches the programs as a variable. Once set, it overrides every config. */
+interface GlobalFlag {
   readonly setting: Path;
   readonly variable: string;
   readonly readers: readonly Daemon[];

@@ -1,6 +1,7 @@
 /** Names and selectors: those of a new install, or those of the install that is taken over. */
-import { unlessEmpty } from "../common";
+import { isBuiltInNamespace, unlessEmpty } from "../common";
 import type { Daemon, Settings } from "./args";
+import { DEFAULTS } from "./defaults";
 
 const CHART = "nvidia-device-plugin";
 const NAME_LABEL = "app.kubernetes.io/name";
@@ -15,7 +16,7 @@ export interface Identity {
   readonly labels?: Record<string, string>;
 }
 
-/** As the chart shortens a name. */
+/** Shortens a name as the chart does. */
 function cut(name: string): string {
   return name.slice(0, 63).replace(/-$/, "");
 }
@@ -27,16 +28,14 @@ function fullName({ helmRelease }: Settings): string {
 }
 
 export function namespaceOf({ namespace, staticManifest }: Settings): string {
-  return namespace ?? (staticManifest ? "kube-system" : CHART);
+  return namespace ?? (staticManifest ? DEFAULTS.staticNamespace : DEFAULTS.namespace);
 }
 
-export function isBuiltIn(namespace: string): boolean {
-  return namespace === "default" || namespace.startsWith("kube-");
-}
-
-/** A user's ConfigMap is there first, and so is its namespace. */
+/** With `existingConfigMap`, the namespace already exists, because that ConfigMap is in it. */
 export function createsNamespace(settings: Settings): boolean {
-  return (settings.createNamespace ?? settings.existingConfigMap === undefined) && !isBuiltIn(namespaceOf(settings));
+  return (
+    (settings.createNamespace ?? settings.existingConfigMap === undefined) && !isBuiltInNamespace(namespaceOf(settings))
+  );
 }
 
 export function objectName(settings: Settings, suffix: "role" | "role-binding" | "configs"): string {

@@ -1,6 +1,6 @@
 /** What each of the three programs needs of its node. Volume names are the chart's, so a take-over renames nothing. */
 import { posix } from "node:path";
-import { type EnvVar, fieldEnv, type SecurityContext, type Volume, type VolumeMount } from "../common";
+import { type EnvVar, fieldEnv, fromHost, type Mounted, type SecurityContext, variables } from "../common";
 import type { Daemon, Settings } from "./args";
 import { flagText, givenFlags } from "./flags";
 import { FEATURES_FOLDER, mpsRootOf, type Usage } from "./usage";
@@ -8,31 +8,10 @@ import { FEATURES_FOLDER, mpsRootOf, type Usage } from "./usage";
 export const PRIVILEGED: SecurityContext = { privileged: true };
 export const UNPRIVILEGED: SecurityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ["ALL"] } };
 
-/** A volume, and where the program's container sees it. */
-export interface Storage {
-  readonly volume: Volume;
-  readonly mounts: readonly VolumeMount[];
-}
-
 export interface Program {
   readonly env: readonly EnvVar[];
-  readonly storage: readonly Storage[];
+  readonly storage: readonly Mounted[];
   readonly securityContext: SecurityContext;
-}
-
-interface HostFolder {
-  readonly path: string;
-  readonly type?: "Directory" | "DirectoryOrCreate";
-  readonly at?: readonly string[];
-  readonly readOnly?: boolean;
-}
-
-function fromHost(name: string, { path, type, at = [path], readOnly }: HostFolder): Storage {
-  return { volume: { name, hostPath: { path, type } }, mounts: at.map((mountPath) => ({ name, mountPath, readOnly })) };
-}
-
-export function variables(values: Readonly<Record<string, string | undefined>>): EnvVar[] {
-  return Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [{ name, value }]));
 }
 
 function flagVariables(settings: Settings, usage: Usage, daemon: Daemon): EnvVar[] {
@@ -47,15 +26,15 @@ function flagVariables(settings: Settings, usage: Usage, daemon: Daemon): EnvVar
 /** Has the NVIDIA runtime give the container the driver's libraries and every GPU. */
 const ALL_GPUS = variables({ NVIDIA_VISIBLE_DEVICES: "all", NVIDIA_DRIVER_CAPABILITIES: "compute,utility" });
 
-function mpsStorage(settings: Settings): Storage[] {
+function mpsStorage(settings: Settings): Mounted[] {
   const root = mpsRootOf(settings);
   return [
-    fromHost("mps-root", { path: root, type: "DirectoryOrCreate", at: ["/mps"] }),
-    fromHost("mps-shm", { path: posix.join(root, "shm"), at: ["/dev/shm"] }),
+    fromHost("mps-root", { path: root, type: "DirectoryOrCreate", at: "/mps" }),
+    fromHost("mps-shm", { path: posix.join(root, "shm"), at: "/dev/shm" }),
   ];
 }
 
-/** The NVIDIA runtime grants MIG monitoring, and devices named in a variable beside `volume-mounts`, only with SYS_ADMIN. */
+/** The NVIDIA runtime needs SYS_ADMIN to allow MIG monitoring, or NVIDIA_VISIBLE_DEVICES beside `volume-mounts`. */
 function leastPrivilege({ mig, volumeMounts }: Usage): SecurityContext {
   return mig || volumeMounts ? { capabilities: { add: ["SYS_ADMIN"] } } : UNPRIVILEGED;
 }
@@ -92,7 +71,7 @@ function gfd(settings: Settings, usage: Usage, user: SecurityContext): Program {
       ...(usage.featureFile ? [fromHost("output-dir", { path: FEATURES_FOLDER, type: "DirectoryOrCreate" })] : []),
       fromHost("host-sys", { path: "/sys", type: "Directory", readOnly: true }),
     ],
-    // It reads each card's whole PCI configuration, of which an unprivileged process gets the start alone.
+    // It reads each card's whole PCI configuration, and an unprivileged process can read only the start of that.
     securityContext: user.privileged === false ? leastPrivilege(usage) : PRIVILEGED,
   };
 }
@@ -105,7 +84,5 @@ function mps(settings: Settings, usage: Usage): Program {
   };
 }
 
-/** `user` is the security context that will be merged over the program's. */
-export function programOf(settings: Settings, usage: Usage, daemon: Daemon, user: SecurityContext): Program {
-  return { plugin, gfd, mps }[daemon](settings, usage, user);
-}
+/** The third argument is the user's security context, which will be merged over the program's. */
+export const PROGRAM_OF = { plugin, gfd, mps };

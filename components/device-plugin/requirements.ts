@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import {
+  ENFORCE_LABEL,
   formatPath,
   type ImageSettings,
   isError,
@@ -14,8 +15,6 @@ import { type DevicePluginArgs, devicePluginArgs, type Settings } from "./args";
 import { checkDevicePlugin } from "./check";
 import { createsNamespace, namespaceOf } from "./names";
 import { daemonsOf, type Usage, usageOf } from "./usage";
-
-export const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
 
 const INSTALL_NFD =
   "helm --kube-context CONTEXT install nfd oci://registry.k8s.io/nfd/charts/node-feature-discovery --namespace node-feature-discovery --create-namespace";
@@ -64,7 +63,7 @@ function ownNamespace(settings: Settings): Requirement[] {
   ];
 }
 
-/** What a config may need that the pods get only if the settings say so, and how to say it. */
+/** What a config in an `existingConfigMap` may need of the pods, each with the setting that provides it. */
 const UNFORESEEN: readonly (readonly [keyof Usage, string])[] = [
   ["mps", "uses MPS, which needs mps: {}"],
   ["deviceSpecs", "passes device specs, which needs compatWithCPUManager: true"],
@@ -72,7 +71,7 @@ const UNFORESEEN: readonly (readonly [keyof Usage, string])[] = [
   ["driverRoot", "reads the driver's root, which needs the component's own nvidiaDriverRoot, mounted at /driver-root"],
 ];
 
-/** Holds the live ConfigMap to the rules for `configs`. */
+/** Checks the live ConfigMap by the rules for `configs`. */
 function faultOfConfigs(settings: Settings, images: ImageSettings, object: unknown): string | undefined {
   const configs = (valueAt(object, ["data"]) ?? {}) as Record<string, string>;
   if (Object.keys(configs).length === 0) return "holds no config";
@@ -93,18 +92,13 @@ function ownConfigMap(settings: Settings, images: ImageSettings, { chosenConfigs
   const { existingConfigMap: name, defaultConfig } = settings;
   if (name === undefined) return [];
   const keys = [...new Set([...(defaultConfig === undefined ? [] : [defaultConfig]), ...chosenConfigs])].sort();
-  return [
-    requireData(
-      "ConfigMap",
-      { namespace: namespaceOf(settings), name, keys },
-      {
-        reason: "the device plugin reads its configs from it",
-        path: ["existingConfigMap"],
-        inspect: (object) => faultOfConfigs(settings, images, object),
-        standIn: { data: Object.fromEntries(["default", ...keys].map((key) => [key, "version: v1\n"])) },
-      },
-    ),
-  ];
+  const need = {
+    reason: "the device plugin reads its configs from it",
+    path: ["existingConfigMap"],
+    inspect: (object: unknown) => faultOfConfigs(settings, images, object),
+    standIn: { data: Object.fromEntries(["default", ...keys].map((key) => [key, "version: v1\n"])) },
+  };
+  return [requireData("ConfigMap", { namespace: namespaceOf(settings), name, keys }, need)];
 }
 
 export function requirementsOf(settings: Settings, images: ImageSettings, nodes: NodeFacts = {}): Requirement[] {

@@ -1,8 +1,9 @@
 /** What the configs really use. Privileges, mounts, RBAC and the MPS daemon all follow from this. */
 import { posix } from "node:path";
 import { sortedEntries } from "../common";
-import type { Daemon, Settings } from "./args";
+import { type Daemon, DEFAULT_MPS, type Settings } from "./args";
 import { type Config, type Flags, readConfig } from "./config-format";
+import { DEFAULTS } from "./defaults";
 import { effectiveFlags } from "./flags";
 
 export const CONFIG_LABEL = "nvidia.com/device-plugin.config";
@@ -23,8 +24,8 @@ export interface Usage {
   readonly driverRoot?: { readonly hostPath: string; readonly mountPaths: readonly string[] };
 }
 
-export function mpsRootOf({ mps }: Settings): string {
-  return folder(mps?.root ?? "/run/nvidia/mps");
+export function mpsRootOf({ mps = DEFAULT_MPS }: Settings): string {
+  return folder(mps.root);
 }
 
 /** One spelling for each folder. */
@@ -32,8 +33,8 @@ export function folder(path: string): string {
   return posix.resolve("/", path);
 }
 
-export function fallbacksOf({ fallbackStrategies }: Settings): NonNullable<Settings["fallbackStrategies"]> {
-  return fallbackStrategies ?? ["named", "single"];
+export function fallbacksOf({ fallbackStrategies }: Settings) {
+  return fallbackStrategies ?? DEFAULTS.fallbacks;
 }
 
 /** The configs that can be read, by name. */
@@ -65,14 +66,14 @@ export function possibleConfigs(settings: Settings): Config[] {
 }
 
 function listStrategies({ plugin }: Flags): string[] {
-  return [plugin?.deviceListStrategy ?? "envvar"].flat();
+  return [plugin?.deviceListStrategy ?? DEFAULTS.deviceListStrategy].flat();
 }
 
 export function driverRootOf({ nvidiaDriverRoot = "/" }: Flags): string {
   return folder(nvidiaDriverRoot);
 }
 
-/** Somebody else's ConfigMap cannot be read offline, so it gets what the chart gives to any config. */
+/** An `existingConfigMap` cannot be read offline, so the pods get the privileges that the chart gives for any config. */
 function assumedConfig({ mps }: Settings): Config {
   return {
     flags: { migStrategy: "single", plugin: { deviceListStrategy: "volume-mounts" } },
@@ -92,7 +93,7 @@ export function usageOf(settings: Settings): Usage {
   const readsDriver = cdi || imex || hostPath !== "/" || settings.nvidiaDriverRoot !== undefined;
   return {
     configs: external || Object.keys(settings.configs).length > 0,
-    mig: flags.some(({ migStrategy = "none" }) => migStrategy !== "none"),
+    mig: flags.some(({ migStrategy = DEFAULTS.migStrategy }) => migStrategy !== "none"),
     mps: configs.some(({ sharing }) => sharing?.mps),
     cdi,
     volumeMounts: strategies.includes("volume-mounts"),

@@ -76,7 +76,7 @@ export class RangeSet<T extends Range> {
     return other;
   }
 
-  /** Of the first range that does not end before this one starts. */
+  /** The index of the first range that does not end before this one starts. */
   private positionOf({ first }: Range): number {
     let [low, high] = [0, this.ranges.length];
     while (low < high) {

@@ -3,18 +3,21 @@ import { z } from "zod";
 import {
   cidr,
   dnsSubdomain,
-  generation,
+  generationArg,
   input,
   labelKey,
   labels,
   labelValue,
   matching,
   port,
+  type Rotation,
   refusal,
   scopeShape,
+  withDefault,
   workloadShape,
 } from "../common";
 import { isRemote, parseEndpoint } from "./addresses";
+import { CNI_DEFAULTS, DEFAULT_ADVERTISE, DEFAULT_KEEPALIVE, DEFAULT_SUBNET } from "./defaults";
 
 const endpoint = z.string().superRefine((text, context) => {
   const host = parseEndpoint(text)?.host;
@@ -25,6 +28,10 @@ const endpoint = z.string().superRefine((text, context) => {
     context.addIssue(refusal(`No other machine can dial ${host}.`, "Give the address at which others reach it."));
   }
 });
+
+function byCni(text: string, key: keyof typeof CNI_DEFAULTS.cilium): string {
+  return withDefault(text, CNI_DEFAULTS.flannel[key], CNI_DEFAULTS.cilium[key], "with Cilium");
+}
 
 const keepalive = z.int().min(0).max(65535);
 
@@ -49,7 +56,10 @@ export const kiloNode = z.strictObject({
     .optional()
     .describe("Its private address, as `192.168.1.10/24`. `none` makes the node a location of its own."),
   keepalive: keepalive.optional().describe("Seconds between its keepalives, for a node behind NAT."),
-  allowedLocationIps: z.array(cidr).optional().describe("Other ranges that its location can reach, for the others."),
+  allowedLocationIps: z
+    .array(cidr)
+    .optional()
+    .describe("Further ranges that other locations reach through this node's location."),
   wireguard: z
     .enum(["kernel", "userspace"])
     .optional()
@@ -67,7 +77,14 @@ const peer = z.strictObject({
   endpoint: endpoint.optional().describe("Where to dial it, as `host:port`. Leave it out for a laptop or behind NAT."),
   keepalive: keepalive
     .optional()
-    .describe("Seconds between the keepalives that it sends. Above 0 its address may change. 25 with no endpoint."),
+    .describe(
+      withDefault(
+        "Seconds between its keepalives. Above 0 its address may change.",
+        0,
+        DEFAULT_KEEPALIVE,
+        "with no endpoint",
+      ),
+    ),
 });
 
 export const gatewayShape = {
@@ -75,7 +92,9 @@ export const gatewayShape = {
   endpoint: endpoint.optional().describe("Where other clusters dial it, as `host:port`. Leave it out behind NAT."),
   keepalive: keepalive
     .optional()
-    .describe("Seconds between its keepalives, 25 by default. Set above 0, it also lets its address change."),
+    .describe(
+      withDefault("Seconds between its keepalives. If set above 0, its address may change.", DEFAULT_KEEPALIVE),
+    ),
 };
 
 const metrics = z.strictObject({
@@ -109,13 +128,11 @@ export const kiloShape = {
   inClusterConfig: z
     .boolean()
     .optional()
-    .describe(
-      "Reach the API server by its Service, not by the distribution's kubeconfig. Default with Cilium and k3s.",
-    ),
+    .describe(byCni("Reach the API server by its Service, not a kubeconfig. k3s always does.", "inClusterConfig")),
   advertise: z
     .array(z.enum(ADVERTISABLE))
     .optional()
-    .describe("What linked clusters route here, besides the WireGuard range. `[pods, services]` by default."),
+    .describe(withDefault("What linked clusters route here, besides the WireGuard range.", DEFAULT_ADVERTISE)),
   peers: z.record(dnsSubdomain, peer).default({}).describe("Laptops and outside networks, by name."),
   listenPort: port.default(51820).describe("WireGuard's UDP port on the nodes. A forwarded endpoint may have another."),
   interface: matching("[A-Za-z][-\\w]{0,14}", "an interface's name", "Use at most 15 letters, digits and hyphens.")
@@ -128,11 +145,11 @@ export const kiloShape = {
     .describe("Whether tunnels join locations, or every pair of nodes."),
   topologyLabel: labelKey
     .optional()
-    .describe("The node label that names locations. `topology.kubernetes.io/region` by default."),
+    .describe("The node label that names locations. Kilo's default is `topology.kubernetes.io/region`."),
   encapsulate: z
     .enum(["always", "crosssubnet", "never"])
     .optional()
-    .describe("When packets within a location are wrapped. `crosssubnet` with Cilium, otherwise `always`."),
+    .describe(byCni("When packets within a location are wrapped.", "encapsulate")),
   internalCidrs: z
     .array(cidr)
     .min(1)
@@ -145,10 +162,7 @@ export const kiloShape = {
     .describe("Accept pod traffic in the FORWARD chain, for nodes that drop by default. Only with `cni: kilo`."),
   resyncSeconds: z.int().min(1).default(30).describe("Seconds between `kg`'s reconciliations."),
   cleanUp: z.boolean().default(true).describe("Remove routes and firewall rules when `kg` stops."),
-  cleanUpInterface: z
-    .boolean()
-    .optional()
-    .describe("Remove the interface too. On by default with Cilium, otherwise off."),
+  cleanUpInterface: z.boolean().optional().describe(byCni("Remove the interface too.", "cleanUpInterface")),
   logLevel: z
     .enum(["all", "debug", "info", "warn", "error", "none"])
     .default("info")
@@ -162,7 +176,7 @@ export const kiloMeshArgs = z.strictObject({
   gateway: z
     .strictObject({
       ...gatewayShape,
-      generation: generation.default(1).describe("Raise it to rotate the generated key."),
+      generation: generationArg.describe("Raise it to rotate the generated key."),
       privateKey: input(wireguardKey).optional().describe("A key to use in place of a generated one."),
     })
     .optional()
@@ -171,7 +185,7 @@ export const kiloMeshArgs = z.strictObject({
     .strictObject({
       podCidr: cidr.optional().describe("The range of all pods."),
       serviceCidr: cidr.optional().describe("The range of all Services."),
-      wireguardCidr: cidr.optional().describe("A free range for WireGuard addresses. Kilo's default is 10.4.0.0/16."),
+      wireguardCidr: cidr.optional().describe(withDefault("A free range for WireGuard addresses.", DEFAULT_SUBNET)),
       nodeCidrs: z.array(cidr).optional().describe("The ranges of the nodes' private addresses."),
     })
     .prefault({})
@@ -183,6 +197,11 @@ export const kiloMeshArgs = z.strictObject({
     .describe("Whether the component labels and annotates nodes. A fleet turns it off, and patches each node once."),
   ...scopeShape,
 });
+
+/** The gateway's generated key. */
+export function rotationOf({ generation }: Gateway): Rotation {
+  return { credential: "wireguard", generation };
+}
 
 export type KiloMeshArgs = z.input<typeof kiloMeshArgs>;
 export type KiloSettings = z.output<typeof kiloMeshArgs>;

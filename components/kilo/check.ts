@@ -1,17 +1,25 @@
-import { error, formatPath, mergeOptions, type Path, type Problem, sortedEntries, valueAt, warning } from "../common";
+import {
+  error,
+  formatPath,
+  mergeOptions,
+  type Problem,
+  type Problems,
+  sortedEntries,
+  under,
+  valueAt,
+  type WorkloadOptions,
+  warning,
+} from "../common";
 import { isPrivate, overlap, rangeOf } from "./addresses";
 import type { Gateway, KiloSettings } from "./args";
-import { CNI_DEFAULTS, DISTRIBUTIONS } from "./flavours";
+import { CNI_DEFAULTS } from "./defaults";
+import { DISTRIBUTIONS } from "./flavours";
 import { advertises } from "./peers";
 import { describeRange, locationRanges, type Member, ownRanges, RouteTable } from "./routes";
 
-/** A problem at one of the member's arguments, if the rule is broken. */
-type Rule = readonly [broken: unknown, path: Path, cause: string, fix: string];
-
-function broken({ place }: Member, rules: readonly Rule[], report = error): Problem[] {
-  return rules.filter(([holds]) => holds).map(([, path, cause, fix]) => report(place(path), cause, fix));
-}
-
+const REMOVE = "Remove this key.";
+const REMOVE_OR_GATEWAY = "Remove this key, or the gateway.";
+const REMOVE_OR_ENDPOINT = "Remove this key, or give it an endpoint.";
 const ONE_LOCATION = "A cluster with a gateway must be one location: its peers know no other leader's key.";
 const LOGS_KEY = "At this level kg prints the node's private key.";
 
@@ -19,203 +27,143 @@ function logsKey({ logLevel }: KiloSettings): boolean {
   return logLevel === "debug" || logLevel === "all";
 }
 
-function optionRules(settings: KiloSettings): Rule[] {
+function* checkOptions(settings: KiloSettings): Problems {
   const { cni, gateway, metrics, cleanUp, distribution } = settings;
-  const hasPeers = gateway || Object.keys(settings.peers).length > 0;
-  return [
-    [
-      settings.iptablesForwardRules && cni !== "kilo",
-      ["iptablesForwardRules"],
-      "Kilo adds these rules only where it is the CNI.",
-      "Remove this key.",
-    ],
-    [
-      settings.encapsulate === "never" && cni !== "kilo",
-      ["encapsulate"],
-      `Nodes reach their leader through ${cni}'s overlay, which "never" would bypass.`,
-      `Use ${CNI_DEFAULTS[cni].encapsulate}.`,
-    ],
-    [
-      settings.inClusterConfig === false && !DISTRIBUTIONS[distribution].kubeconfig,
-      ["inClusterConfig"],
-      `${distribution} has no kubeconfig for Kilo to use instead.`,
-      "Remove this key.",
-    ],
-    [
-      metrics.podMonitor && metrics.loopbackOnly,
-      ["metrics", "podMonitor"],
-      "Prometheus cannot scrape a port on the node's loopback.",
-      "Remove metrics.loopbackOnly, or the PodMonitor.",
-    ],
-    [
-      !cleanUp && hasPeers,
-      ["cleanUp"],
-      "A restarted kg does not take over its old routes, so those of a removed peer would stay for good.",
-      "Remove this key.",
-    ],
-    [
-      !cleanUp && settings.cleanUpInterface,
-      ["cleanUpInterface"],
-      "This is a part of cleanUp, which is off.",
-      "Remove it.",
-    ],
-    [
-      settings.advertise && !gateway,
-      ["advertise"],
-      "Only a cluster with a gateway advertises anything.",
-      "Add a gateway, or remove this key.",
-    ],
-    [
-      settings.topologyLabel && settings.granularity === "full",
-      ["topologyLabel"],
-      "With granularity: full, every node is a location of its own.",
-      "Remove one of the two.",
-    ],
-  ];
+  if (settings.iptablesForwardRules && cni !== "kilo")
+    yield error(["iptablesForwardRules"], "Kilo adds these rules only where it is the CNI.", REMOVE);
+  if (settings.encapsulate === "never" && cni !== "kilo") {
+    const cause = `Nodes reach their leader through ${cni}'s overlay, which "never" would bypass.`;
+    yield error(["encapsulate"], cause, `Use ${CNI_DEFAULTS[cni].encapsulate}.`);
+  }
+  if (settings.inClusterConfig === false && !DISTRIBUTIONS[distribution].kubeconfig)
+    yield error(["inClusterConfig"], `${distribution} has no kubeconfig for Kilo to use instead.`, REMOVE);
+  if (metrics.podMonitor && metrics.loopbackOnly) {
+    const cause = "Prometheus cannot scrape a port on the node's loopback.";
+    yield error(["metrics", "podMonitor"], cause, "Remove metrics.loopbackOnly, or the PodMonitor.");
+  }
+  if (!cleanUp && (gateway || Object.keys(settings.peers).length > 0)) {
+    const cause = "A restarted kg does not take over its old routes, so those of a removed peer would stay for good.";
+    yield error(["cleanUp"], cause, REMOVE);
+  }
+  if (!cleanUp && settings.cleanUpInterface)
+    yield error(["cleanUpInterface"], "This is a part of cleanUp, which is off.", "Remove it.");
+  if (settings.advertise && !gateway) {
+    const cause = "Only a cluster with a gateway advertises anything.";
+    yield error(["advertise"], cause, "Add a gateway, or remove this key.");
+  }
+  if (settings.topologyLabel && settings.granularity === "full") {
+    const cause = "With granularity: full, every node is a location of its own.";
+    yield error(["topologyLabel"], cause, "Remove one of the two.");
+  }
 }
 
-/** Cluster-wide hardening that `kg` does not survive. Its image's iptables wrapper rewrites itself at first use. */
-function securityRules(settings: KiloSettings): Rule[] {
+/** Hardening with which `kg` fails. The iptables wrapper in its image rewrites itself at first use. */
+function* checkSecurity(settings: KiloSettings): Problems {
   const { securityContext } = mergeOptions(settings.workloadDefaults, settings);
-  return Object.entries({ runAsUser: 0, runAsNonRoot: false, readOnlyRootFilesystem: false }).map(([key, needed]) => [
-    (valueAt(securityContext, [key]) ?? needed) !== needed,
-    [
-      ...(valueAt(settings, ["securityContext", key]) === undefined ? ["workloadDefaults"] : []),
-      "securityContext",
-      key,
-    ],
-    "kg changes the node's routes and firewall, for which it needs root and a writable file system.",
-    `Set ${key}: ${needed} in Kilo's own securityContext.`,
-  ]);
+  const cause = "kg changes the node's routes and firewall, for which it needs root and a writable file system.";
+  for (const [key, needed] of Object.entries({ runAsUser: 0, runAsNonRoot: false, readOnlyRootFilesystem: false })) {
+    if ((valueAt(securityContext, [key]) ?? needed) === needed) continue;
+    const own = ["securityContext", key];
+    const path = valueAt(settings, own) === undefined ? ["workloadDefaults", ...own] : own;
+    yield error(path, cause, `Set ${key}: ${needed} in Kilo's own securityContext.`);
+  }
 }
 
-function nodeRules({ nodes, wireguard, granularity }: KiloSettings): Rule[] {
-  return sortedEntries(nodes).flatMap(([name, node]): Rule[] => [
-    [
-      node.wireguard && wireguard !== "mixed",
-      ["nodes", name, "wireguard"],
-      `All nodes of this cluster run ${wireguard} WireGuard.`,
-      "Set the cluster's kilo.wireguard to mixed, or remove this key.",
-    ],
-    ...(["location", "leader"] as const).map(
-      (key): Rule => [
-        node[key] && granularity === "full",
-        ["nodes", name, key],
-        "With granularity: full, every node leads a location of its own.",
-        "Remove this key.",
-      ],
-    ),
-  ]);
+function* checkNodes({ nodes, wireguard, granularity }: KiloSettings): Problems {
+  for (const [name, node] of sortedEntries(nodes)) {
+    if (node.wireguard && wireguard !== "mixed") {
+      const fix = "Set the cluster's kilo.wireguard to mixed, or remove this key.";
+      yield error(["nodes", name, "wireguard"], `All nodes of this cluster run ${wireguard} WireGuard.`, fix);
+    }
+    for (const key of ["location", "leader"] as const) {
+      if (node[key] && granularity === "full")
+        yield error(["nodes", name, key], "With granularity: full, every node leads a location of its own.", REMOVE);
+    }
+  }
 }
 
-function gatewayRules(settings: KiloSettings, gateway: Gateway): Rule[] {
-  const { network, nodes } = settings;
+function* checkGateway(settings: KiloSettings, gateway: Gateway): Problems {
+  const { network } = settings;
+  const installed = "Add it, as the cluster was installed.";
+  const free = "Add a free one, such as 10.4.1.0/24, that no other cluster has.";
+  for (const key of ["podCidr", "serviceCidr", "wireguardCidr"] as const) {
+    const cause = "A cluster with a gateway needs this range, and it is missing.";
+    if (network[key] === undefined) yield error(["network", key], cause, key === "wireguardCidr" ? free : installed);
+  }
+  if (advertises(settings, "nodes") && !network.nodeCidrs?.length) {
+    const cause = 'The cluster advertises "nodes", but names no range for them.';
+    yield error(["network", "nodeCidrs"], cause, "Add the ranges of the nodes' private addresses.");
+  }
+  if (settings.granularity === "full") yield error(["granularity"], ONE_LOCATION, REMOVE_OR_GATEWAY);
+  if (settings.topologyLabel) yield error(["topologyLabel"], ONE_LOCATION, REMOVE_OR_GATEWAY);
+  if (logsKey(settings))
+    yield error(["logLevel"], `${LOGS_KEY} The gateway's key gives access to every link.`, "Use info.");
+  if (gateway.keepalive === 0 && gateway.endpoint === undefined) {
+    const cause = "Nobody can dial a gateway with no endpoint, so only its keepalives hold its links open.";
+    yield error(["gateway", "keepalive"], cause, REMOVE_OR_ENDPOINT);
+  }
+  yield* under(["nodes"], checkNodesOfGateway(settings, gateway));
+}
+
+function* checkNodesOfGateway({ nodes }: KiloSettings, gateway: Gateway): Problems {
   const several = Object.keys({ ...nodes, [gateway.node]: {} }).length > 1;
   const own = nodes[gateway.node];
-  return [
-    ...(["podCidr", "serviceCidr", "wireguardCidr"] as const).map(
-      (key): Rule => [
-        network[key] === undefined,
-        ["network", key],
-        "A cluster with a gateway needs this range, and it is missing.",
-        key === "wireguardCidr"
-          ? "Add a free one, such as 10.4.1.0/24, that no other cluster has."
-          : "Add it, as the cluster was installed.",
-      ],
-    ),
-    [
-      advertises(settings, "nodes") && !network.nodeCidrs?.length,
-      ["network", "nodeCidrs"],
-      'The cluster advertises "nodes", but names no range for them.',
-      "Add the ranges of the nodes' private addresses.",
-    ],
-    [settings.granularity === "full", ["granularity"], ONE_LOCATION, "Remove this key, or the gateway."],
-    [settings.topologyLabel, ["topologyLabel"], ONE_LOCATION, "Remove this key, or the gateway."],
-    [logsKey(settings), ["logLevel"], `${LOGS_KEY} The gateway's opens every link.`, "Use info."],
-    [
-      gateway.keepalive === 0 && gateway.endpoint === undefined,
-      ["gateway", "keepalive"],
-      "Nobody can dial a gateway with no endpoint, so only its keepalives hold its links open.",
-      "Remove this key, or give it an endpoint.",
-    ],
-    ...(["endpoint", "keepalive"] as const).map(
-      (key): Rule => [
-        own?.[key] !== undefined,
-        ["nodes", gateway.node, key],
-        "This node is the gateway, which has a setting of its own for this.",
-        `Move it to gateway.${key}.`,
-      ],
-    ),
-    [own?.leader === false, ["nodes", gateway.node, "leader"], "The gateway always leads.", "Remove this key."],
-    ...sortedEntries(nodes).flatMap(([name, node]): Rule[] => [
-      [node.location !== undefined, ["nodes", name, "location"], ONE_LOCATION, "Remove this key, or the gateway."],
-      [
-        node.internalIp === "none" && several,
-        ["nodes", name, "internalIp"],
-        `A node with no private address is a location of its own. ${ONE_LOCATION}`,
-        "Give its address on the network that the nodes share.",
-      ],
-      [
-        node.leader && name !== gateway.node,
-        ["nodes", name, "leader"],
-        `Only the gateway, ${gateway.node}, has the key that the cluster's peers know.`,
-        "Remove this key. A gateway has no fail-over.",
-      ],
-    ]),
-  ];
+  for (const key of ["endpoint", "keepalive"] as const) {
+    const cause = "This node is the gateway, which has a setting of its own for this.";
+    if (own?.[key] !== undefined) yield error([gateway.node, key], cause, `Move it to gateway.${key}.`);
+  }
+  if (own?.leader === false) yield error([gateway.node, "leader"], "The gateway always leads.", REMOVE);
+  for (const [name, node] of sortedEntries(nodes)) {
+    if (node.location !== undefined) yield error([name, "location"], ONE_LOCATION, REMOVE_OR_GATEWAY);
+    if (node.internalIp === "none" && several) {
+      const cause = `A node with no private address is a location of its own. ${ONE_LOCATION}`;
+      yield error([name, "internalIp"], cause, "Give its address on the network that the nodes share.");
+    }
+    if (node.leader && name !== gateway.node) {
+      const cause = `Only the gateway, ${gateway.node}, has the key that the cluster's peers know.`;
+      yield error([name, "leader"], cause, "Remove this key. A gateway has no fail-over.");
+    }
+  }
 }
 
-const SILENT_GATEWAY = "A gateway without keepalives forgets where that is whenever a Peer is added.";
+const SILENT_GATEWAY = "A gateway without keepalives forgets the address of such a peer whenever a Peer is added.";
 
-function peerRules({ peers, gateway }: KiloSettings): Rule[] {
-  return sortedEntries(peers).flatMap(([name, { endpoint, keepalive }]): Rule[] => [
-    [
-      endpoint === undefined && keepalive === 0,
-      ["peers", name, "keepalive"],
-      "With no endpoint and no keepalive, Kilo drops this peer's address at every resync.",
-      "Remove this key, or give it an endpoint.",
-    ],
-    [
-      endpoint === undefined && gateway && gateway.endpoint === undefined,
-      ["peers", name, "endpoint"],
-      `Neither ${name} nor the gateway has an endpoint, so nobody can start a handshake.`,
-      "Give one of them an endpoint.",
-    ],
-    [
-      endpoint === undefined && gateway?.endpoint && gateway.keepalive === 0,
-      ["gateway", "keepalive"],
-      `The peer ${name} has no endpoint. ${SILENT_GATEWAY}`,
-      "Remove this key.",
-    ],
-  ]);
+function* checkPeers({ peers, gateway }: KiloSettings): Problems {
+  for (const [name, { endpoint, keepalive }] of sortedEntries(peers)) {
+    if (endpoint !== undefined) continue;
+    if (keepalive === 0) {
+      const cause = "With no endpoint and no keepalive, Kilo drops this peer's address at every resync.";
+      yield error(["peers", name, "keepalive"], cause, REMOVE_OR_ENDPOINT);
+    }
+    if (gateway && gateway.endpoint === undefined) {
+      const cause = `Neither ${name} nor the gateway has an endpoint, so nobody can start a handshake.`;
+      yield error(["peers", name, "endpoint"], cause, "Give one of them an endpoint.");
+    }
+    if (gateway?.endpoint && gateway.keepalive === 0)
+      yield error(["gateway", "keepalive"], `The peer ${name} has no endpoint. ${SILENT_GATEWAY}`, REMOVE);
+  }
 }
 
-function cautions(settings: KiloSettings): Rule[] {
+function* warnings(settings: KiloSettings): Problems {
   const { gateway, network, nodes } = settings;
-  const { nodeSelector, affinity } = mergeOptions(settings.workloadDefaults, settings);
-  const narrowed = (options: typeof settings.workloadDefaults): boolean =>
-    Boolean(options.nodeSelector ?? options.affinity);
+  const narrowed = ({ nodeSelector, affinity }: WorkloadOptions): boolean => Boolean(nodeSelector ?? affinity);
+  if (logsKey(settings) && !gateway) yield warning(["logLevel"], LOGS_KEY, "Go back to info when you are done.");
+  if (settings.cni === "kilo" && (narrowed(settings) || narrowed(settings.workloadDefaults))) {
+    const cause =
+      "Kilo is the pod network, so a node that the nodeSelector or affinity leaves out can run no ordinary pod.";
+    const path = narrowed(settings) ? ["cni"] : ["workloadDefaults"];
+    yield warning(path, cause, "Set those keys on the other components alone.");
+  }
   const declared = Object.values(nodes);
-  return [
-    [logsKey(settings) && !gateway, ["logLevel"], LOGS_KEY, "Go back to info when you are done."],
-    [
-      settings.cni === "kilo" && narrowed({ nodeSelector, affinity }),
-      narrowed(settings) ? ["cni"] : ["workloadDefaults"],
-      "Kilo is the pod network, so a node that the nodeSelector or affinity leaves out can run no ordinary pod.",
-      "Set those keys on the other components alone.",
-    ],
-    ...(network.nodeCidrs ?? []).map(
-      (cidr, index): Rule => [
-        gateway && declared.length > 1 && !isPrivate(rangeOf(cidr)) && !declared.every((node) => node.internalIp),
-        ["network", "nodeCidrs", index],
-        `Kilo takes ${cidr} for public, so each node in it may be a location of its own and lose the links.`,
-        "Give each node its address as internalIp.",
-      ],
-    ),
-  ];
+  if (!gateway || declared.length < 2 || declared.every((node) => node.internalIp)) return;
+  for (const [index, cidr] of (network.nodeCidrs ?? []).entries()) {
+    if (isPrivate(rangeOf(cidr))) continue;
+    const cause = `Kilo takes ${cidr} for public, so each node in it may be a location of its own and lose the links.`;
+    yield warning(["network", "nodeCidrs", index], cause, "Give each node its address as internalIp.");
+  }
 }
 
-function checkOwnRanges(member: Member): Problem[] {
+function* checkOwnRanges(member: Member): Problems {
   const { nodes, granularity, network } = member.settings;
   const own = ownRanges(member);
   const locationOf = (node: string): string =>
@@ -231,36 +179,27 @@ function checkOwnRanges(member: Member): Problem[] {
   ];
   const subnet = own.find(({ kind }) => kind === "wireguard");
   const locations = Math.max(2, new Set(Object.keys(nodes).map(locationOf)).size);
-  return [
-    ...pairs.flatMap(([range, other]) => {
-      if (!other) return [];
-      const subject = range === subnet && !network.wireguardCidr ? `Kilo's default, ${range.text},` : range.text;
-      return [error(range.path, `${subject} overlaps ${describeRange(other)}.`, "Give each its own range.")];
-    }),
-    ...broken(member, [
-      [
-        subnet && subnet.last - subnet.first - 1 < locations,
-        ["network", "wireguardCidr"],
-        `${subnet?.text} is too small: each location takes an address, and the first and the last are of no use.`,
-        "Use a larger range, such as a /24.",
-      ],
-    ]),
-  ];
+  for (const [range, other] of pairs) {
+    const subject = range === subnet && !network.wireguardCidr ? `Kilo's default, ${range.text},` : range.text;
+    if (other) yield error(range.path, `${subject} overlaps ${describeRange(other)}.`, "Give each its own range.");
+  }
+  if (subnet && subnet.last - subnet.first - 1 < locations) {
+    const cause = `${subnet.text} is too small: each location takes an address, and the first and the last are reserved.`;
+    yield error(subnet.path, cause, "Use a larger range, such as a /24.");
+  }
 }
 
 /** Every problem within one cluster. */
 export function checkMember(member: Member, table = new RouteTable(member)): Problem[] {
-  const { settings } = member;
+  const { settings, place } = member;
+  const placed = (problems: Problems): Problem[] =>
+    Array.from(problems, (each) => ({ ...each, path: place(each.path) }));
   return [
-    ...broken(member, [
-      ...optionRules(settings),
-      ...securityRules(settings),
-      ...nodeRules(settings),
-      ...(settings.gateway ? gatewayRules(settings, settings.gateway) : []),
-      ...peerRules(settings),
-    ]),
+    ...placed([...checkOptions(settings), ...checkSecurity(settings), ...checkNodes(settings)]),
+    ...placed(settings.gateway ? checkGateway(settings, settings.gateway) : []),
+    ...placed(checkPeers(settings)),
     ...checkOwnRanges(member),
-    ...broken(member, cautions(settings), warning),
+    ...placed(warnings(settings)),
     ...table.problems,
   ];
 }
@@ -272,25 +211,14 @@ export function checkKilo(settings: KiloSettings): Problem[] {
 /** Whether two gateways can find each other, and keep doing so. */
 export function checkHandshake(near: Member, far: Member): Problem[] {
   const dialable = ({ settings }: Member): boolean => settings.gateway?.endpoint !== undefined;
-  const silent = (listener: Member, dialler: Member): Problem[] =>
-    broken(listener, [
-      [
-        dialable(listener) && listener.settings.gateway?.keepalive === 0 && !dialable(dialler),
-        ["gateway", "keepalive"],
-        `The gateway of ${dialler.title} has no endpoint. ${SILENT_GATEWAY}`,
-        "Remove this key.",
-      ],
-    ]);
-  return [
-    ...broken(far, [
-      [
-        !dialable(near) && !dialable(far),
-        ["gateway", "endpoint"],
-        `Neither ${far.title} nor ${near.title} has an endpoint, so nobody can start the handshake of their link.`,
-        `Add it here, or at ${formatPath(near.place(["gateway", "endpoint"]))}.`,
-      ],
-    ]),
-    ...silent(near, far),
-    ...silent(far, near),
-  ];
+  if (dialable(near) && dialable(far)) return [];
+  if (!dialable(near) && !dialable(far)) {
+    const cause = `Neither ${far.title} nor ${near.title} has an endpoint, so nobody can start the handshake of their link.`;
+    const fix = `Add it here, or at ${formatPath(near.place(["gateway", "endpoint"]))}.`;
+    return [error(far.place(["gateway", "endpoint"]), cause, fix)];
+  }
+  const [listener, dialler] = dialable(near) ? [near, far] : [far, near];
+  if (listener.settings.gateway?.keepalive !== 0) return [];
+  const cause = `The gateway of ${dialler.title} has no endpoint. ${SILENT_GATEWAY}`;
+  return [error(listener.place(["gateway", "keepalive"]), cause, REMOVE)];
 }

@@ -21,7 +21,7 @@ export function cniConfigData({ mtu = DEFAULT_MTU }: KiloSettings): Record<strin
   return { [CONFIG_KEY]: JSON.stringify({ cniVersion: "0.4.0", name: NAME, plugins: [bridge, portmap] }, null, 2) };
 }
 
-/** Files arrive by rename, since the runtime may be using them. Other networks' files are set aside, not deleted. */
+/** Each file is copied and then renamed, since the runtime may be using it. Other CNI configs are renamed, not deleted. */
 const INSTALL = `set -eu
 cd /opt/cni/bin
 for plugin in *; do

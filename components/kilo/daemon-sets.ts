@@ -10,7 +10,7 @@ import {
   Scope,
   type WorkloadOptions,
 } from "../common";
-import type { Gateway, KiloSettings } from "./args";
+import { type Gateway, type KiloSettings, rotationOf } from "./args";
 import { cniConfigData } from "./cni";
 import { DISTRIBUTIONS, GATEWAY_NAME, NAME, NAMESPACE, USERSPACE_NAME } from "./flavours";
 import { GATEWAY_LABEL, KERNEL_LABEL } from "./nodes";
@@ -37,11 +37,7 @@ function ordinaryNodes({ gateway, wireguard }: KiloSettings, userspace: boolean)
   };
 }
 
-function agents(
-  scope: Scope,
-  settings: KiloSettings,
-  { name, pods, userspace }: { name: string; pods: string; userspace: boolean },
-): k8s.apps.v1.DaemonSetArgs {
+function agents(scope: Scope, settings: KiloSettings, name: string, pods: string, userspace: boolean) {
   return daemonSet(scope, {
     name,
     namespace: NAMESPACE,
@@ -56,15 +52,15 @@ function agents(
 export function mainDaemonSet(scope: Scope, settings: KiloSettings): k8s.apps.v1.DaemonSetArgs {
   const userspace = settings.wireguard === "userspace";
   const pods = userspace ? DISTRIBUTIONS[settings.distribution].userspacePods : NAME;
-  return agents(scope, settings, { name: NAME, pods, userspace });
+  return agents(scope, settings, NAME, pods, userspace);
 }
 
 /** For the nodes of a mixed cluster that lack the kernel module. */
 export function userspaceDaemonSet(scope: Scope, settings: KiloSettings): k8s.apps.v1.DaemonSetArgs {
-  return agents(scope, settings, { name: USERSPACE_NAME, pods: USERSPACE_NAME, userspace: true });
+  return agents(scope, settings, USERSPACE_NAME, USERSPACE_NAME, true);
 }
 
-/** The gateway is placed by name, so options that choose nodes could only keep it off its own. */
+/** The gateway is placed by name, so a selector or affinity could only keep it off its node. */
 function withoutPlacement(options: WorkloadOptions): WorkloadOptions {
   return { ...options, nodeSelector: undefined, affinity: undefined, tolerations: undefined };
 }
@@ -83,7 +79,7 @@ export function gatewayDaemonSet(
     selector: selector(GATEWAY_NAME),
     annotations: {
       ...rollOnCniConfig(settings),
-      ...(gateway.privateKey === undefined && rollOnGeneration("wireguard", gateway.generation)),
+      ...(gateway.privateKey === undefined && rollOnGeneration(rotationOf(gateway))),
       // `kg` reads its key once, so a key that changes for any reason must restart it.
       [PUBLIC_KEY_ANNOTATION]: publicKey,
     },

@@ -1,5 +1,6 @@
 import type { KiloSettings } from "./args";
-import { CNI_DEFAULTS, kubeconfigSource } from "./flavours";
+import { CNI_DEFAULTS } from "./defaults";
+import { kubeconfigSource } from "./flavours";
 
 export const KUBECONFIG_PATH = "/etc/kubernetes/kubeconfig";
 

@@ -1,5 +1,6 @@
 /** All that differs between upstream's manifests. */
 import type { KiloSettings } from "./args";
+import { CNI_DEFAULTS } from "./defaults";
 
 export const NAMESPACE = "kube-system";
 
@@ -8,7 +9,7 @@ export const NAME = "kilo";
 export const GATEWAY_NAME = "kilo-gateway";
 export const USERSPACE_NAME = "kilo-userspace";
 
-export type KubeconfigSource = { readonly configMap: string; readonly key: string } | { readonly hostFile: string };
+type KubeconfigSource = { readonly configMap: string; readonly key: string } | { readonly hostFile: string };
 
 interface Distribution {
   /** Without one, `kg` uses the pod's own credentials and the `kubernetes` Service. */
@@ -35,15 +36,6 @@ export const DISTRIBUTIONS: Readonly<Record<KiloSettings["distribution"], Distri
     cniConfigDir: "/etc/kubernetes/cni/net.d",
     userspacePods: NAME,
   },
-};
-
-type CniDefaults = Required<Pick<KiloSettings, "encapsulate" | "cleanUpInterface" | "inClusterConfig">>;
-
-export const CNI_DEFAULTS: Readonly<Record<KiloSettings["cni"], CniDefaults>> = {
-  kilo: { encapsulate: "always", cleanUpInterface: false, inClusterConfig: false },
-  flannel: { encapsulate: "always", cleanUpInterface: false, inClusterConfig: false },
-  // Cilium often replaces kube-proxy, whose ConfigMap is then missing.
-  cilium: { encapsulate: "crosssubnet", cleanUpInterface: true, inClusterConfig: true },
 };
 
 export function kubeconfigSource({ distribution, cni, inClusterConfig }: KiloSettings): KubeconfigSource | undefined {

@@ -1,22 +1,28 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import {
+  allowInCluster,
   asWorkload,
+  createCrd,
   derive,
   generatePassword,
-  grant,
   mapValues,
   ProblemsError,
   parseArgs,
-  RETAINED,
   rule,
   Scope,
   UserError,
-  WAIT_UNTIL_ESTABLISHED,
   withTraits,
 } from "../common";
 import { firstAddress } from "./addresses";
-import { type Gateway, type KiloMeshArgs, type KiloSettings, kiloMeshArgs, type PeerSettings } from "./args";
+import {
+  type Gateway,
+  type KiloMeshArgs,
+  type KiloSettings,
+  kiloMeshArgs,
+  type PeerSettings,
+  rotationOf,
+} from "./args";
 import { checkHandshake, checkKilo } from "./check";
 import { cniConfigData } from "./cni";
 import { gatewayDaemonSet, mainDaemonSet, PART_OF, userspaceDaemonSet } from "./daemon-sets";
@@ -44,6 +50,12 @@ const AS_GATEWAY = asWorkload("The cluster's link to the hub drops for some seco
 
 const OBJECT = { name: NAME, namespace: NAMESPACE };
 
+const RULES = [
+  rule("", ["nodes"], ["list", "patch", "watch"]),
+  rule("kilo.squat.ai", ["peers"], ["list", "watch"]),
+  { ...rule("apiextensions.k8s.io", ["customresourcedefinitions"], ["get"]), resourceNames: [PEER_CRD_NAME] },
+];
+
 /** Kilo on one cluster: a WireGuard mesh between its locations, and through its gateway to other clusters. */
 export class KiloMesh extends pulumi.ComponentResource {
   readonly crd: k8s.apiextensions.v1.CustomResourceDefinition;
@@ -70,14 +82,20 @@ export class KiloMesh extends pulumi.ComponentResource {
     const settings = parseArgs(name, kiloMeshArgs, args, checkKilo);
     super("flotilla:index:KiloMesh", name, {}, opts);
     this.settings = settings;
-    this.scope = new Scope(name, NAME, settings);
+    this.scope = new Scope(name, NAME, settings, this);
     this.member = { settings, title: name, place: (path) => [name, ...path] };
     this.routes = new RouteTable(this.member);
 
-    this.crd = this.definePeers();
+    this.crd = createCrd(this.scope, "crd", PEER_CRD_NAME, PEER_CRD);
     this.serviceAccount = this.createAccount();
-    this.clusterRole = this.createRole();
-    this.clusterRoleBinding = this.bindRole();
+    const access = {
+      child: "cluster-role",
+      name: NAME,
+      rules: RULES,
+      accounts: [OBJECT],
+      after: [this.serviceAccount],
+    };
+    [this.clusterRole, this.clusterRoleBinding] = allowInCluster(this.scope, access);
     this.nodePatches = settings.patchNodes ? this.markNodes() : {};
     this.cniConfig = settings.cni === "kilo" ? this.configureCni() : undefined;
     this.daemonSet = this.run("daemon-set", mainDaemonSet(this.scope, settings));
@@ -116,36 +134,9 @@ export class KiloMesh extends pulumi.ComponentResource {
     ];
   }
 
-  private definePeers(): k8s.apiextensions.v1.CustomResourceDefinition {
-    const metadata = this.scope.metadata({ name: PEER_CRD_NAME, annotations: WAIT_UNTIL_ESTABLISHED });
-    return new k8s.apiextensions.v1.CustomResourceDefinition(
-      this.scope.id("crd"),
-      { metadata, spec: PEER_CRD },
-      { parent: this, ...RETAINED },
-    );
-  }
-
   private createAccount(): k8s.core.v1.ServiceAccount {
     const metadata = this.scope.metadata(OBJECT);
     return new k8s.core.v1.ServiceAccount(this.scope.id("service-account"), { metadata }, { parent: this });
-  }
-
-  private createRole(): k8s.rbac.v1.ClusterRole {
-    const rules = [
-      rule("", ["nodes"], ["list", "patch", "watch"]),
-      rule("kilo.squat.ai", ["peers"], ["list", "watch"]),
-      { ...rule("apiextensions.k8s.io", ["customresourcedefinitions"], ["get"]), resourceNames: [PEER_CRD_NAME] },
-    ];
-    const metadata = this.scope.metadata({ name: NAME });
-    return new k8s.rbac.v1.ClusterRole(this.scope.id("cluster-role"), { metadata, rules }, { parent: this });
-  }
-
-  private bindRole(): k8s.rbac.v1.ClusterRoleBinding {
-    return new k8s.rbac.v1.ClusterRoleBinding(
-      this.scope.id("cluster-role-binding"),
-      { metadata: this.scope.metadata({ name: NAME }), ...grant("ClusterRole", NAME, OBJECT) },
-      { parent: this, dependsOn: [this.clusterRole, this.serviceAccount] },
-    );
   }
 
   private markNodes(): Record<string, k8s.core.v1.NodePatch> {
@@ -161,24 +152,24 @@ export class KiloMesh extends pulumi.ComponentResource {
     return new k8s.core.v1.ConfigMap(this.scope.id("cni-config"), args, { parent: this });
   }
 
-  /** No DaemonSet waits for another: when a node changes hands, each needs the other to free the host port. */
+  /** No DaemonSet waits for another: when a node moves from one to another, the old pod must free the host port. */
   private run(child: string, args: k8s.apps.v1.DaemonSetArgs, gatewayKey?: k8s.core.v1.Secret): k8s.apps.v1.DaemonSet {
     const needs = [this.crd, this.clusterRoleBinding, this.cniConfig, ...Object.values(this.nodePatches), gatewayKey];
-    const dependsOn = needs.filter((each) => each !== undefined);
-    // The other DaemonSets may take every node.
+    // It may have no pod, because the other DaemonSets may cover every node.
     const standsBy = this.settings.gateway || this.settings.wireguard === "mixed" ? true : undefined;
     const traits = gatewayKey
       ? AS_GATEWAY
       : asWorkload("Each node in turn loses its mesh routes for some seconds.", { standsBy });
-    return new k8s.apps.v1.DaemonSet(this.scope.id(child), args, { parent: this, dependsOn, ...traits });
+    return new k8s.apps.v1.DaemonSet(this.scope.id(child), args, { ...this.scope.after(...needs), ...traits });
   }
 
-  private privateKey({ privateKey, generation, node }: Gateway): pulumi.Output<string> {
+  private privateKey(gateway: Gateway): pulumi.Output<string> {
+    const { privateKey, node } = gateway;
     if (privateKey !== undefined) {
       return derive(pulumi.secret(privateKey), "private-key", (text) => suppliedPrivateKey(text, this.scope.name));
     }
     // A former gateway's interface keeps the old key, so a new node gets a new one.
-    const credential = { credential: "wireguard", generation, keepers: { node } };
+    const credential = { ...rotationOf(gateway), keepers: { node } };
     const { result } = generatePassword(this.scope.id("gateway-key"), credential, { parent: this });
     return derive(result, "private-key", privateKeyFromPassword);
   }
@@ -186,11 +177,9 @@ export class KiloMesh extends pulumi.ComponentResource {
   private runGateway(gateway: Gateway): KiloGateway {
     const key = this.privateKey(gateway);
     const publicKey = pulumi.unsecret(derive(key, "public", publicKeyOf));
-    const secret = new k8s.core.v1.Secret(
-      this.scope.id("gateway-secret"),
-      { metadata: this.scope.metadata({ name: GATEWAY_NAME, namespace: NAMESPACE }), stringData: { key } },
-      { parent: this },
-    );
+    const metadata = this.scope.metadata({ name: GATEWAY_NAME, namespace: NAMESPACE });
+    const args = { metadata, stringData: { key } };
+    const secret = new k8s.core.v1.Secret(this.scope.id("gateway-secret"), args, { parent: this });
     const daemonSet = gatewayDaemonSet(this.scope, this.settings, gateway, publicKey);
     return {
       secret,
@@ -200,14 +189,12 @@ export class KiloMesh extends pulumi.ComponentResource {
     };
   }
 
-  /** Its name is fixed, so that a change is an update. Either order of a replacement would lose the peer for minutes. */
+  /** Its name is fixed, so that a change is an update. Replacing a Peer would cut its tunnel for minutes. */
   private createPeer(name: string, peer: PeerSettings, heldFor?: string): Peer {
     const labels = heldFor === undefined ? undefined : { [LINK_LABEL]: heldFor };
-    return new k8s.apiextensions.CustomResource(
-      this.scope.id(`peer-${name}`),
-      { ...PEER_API, metadata: this.scope.metadata({ name, labels }), spec: peerSpec(peer) },
-      { parent: this, dependsOn: [this.crd], ...withTraits({ heldFor }) },
-    );
+    const args = { ...PEER_API, metadata: this.scope.metadata({ name, labels }), spec: peerSpec(peer) };
+    const opts = { ...this.scope.after(this.crd), ...withTraits({ heldFor }) };
+    return new k8s.apiextensions.CustomResource(this.scope.id(`peer-${name}`), args, opts);
   }
 
   private admit(clusterId: string, gateway: PeerSettings): Peer {
@@ -223,10 +210,7 @@ export class KiloMesh extends pulumi.ComponentResource {
       selector: { matchLabels: PART_OF },
       podMetricsEndpoints: [{ port: "metrics", path: "/metrics", interval: `${podMonitor.intervalSeconds}s` }],
     };
-    return new k8s.apiextensions.CustomResource(
-      this.scope.id("pod-monitor"),
-      { ...POD_MONITOR_API, metadata: this.scope.metadata({ ...OBJECT, labels: podMonitor.labels }), spec },
-      { parent: this },
-    );
+    const args = { ...POD_MONITOR_API, metadata: this.scope.metadata({ ...OBJECT, labels: podMonitor.labels }), spec };
+    return new k8s.apiextensions.CustomResource(this.scope.id("pod-monitor"), args, { parent: this });
   }
 }

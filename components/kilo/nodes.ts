@@ -1,6 +1,6 @@
 import { canonical, mapValues, type NodeMarks, unlessEmpty } from "../common";
 import type { KiloNode, KiloSettings } from "./args";
-import { DEFAULT_KEEPALIVE } from "./peers";
+import { DEFAULT_KEEPALIVE } from "./defaults";
 
 export const ANNOTATION_PREFIX = "kilo.squat.ai/";
 
@@ -18,8 +18,8 @@ export const NODE_ANNOTATIONS = {
 export const KERNEL_LABEL = "nkml.squat.ai/wireguard";
 
 /**
- * The gateway's pod needs this label, so that it leaves its node as soon as the gateway is removed. Pulumi deletes
- * last, and would until then wait in vain for the ordinary pod, which needs the same host port.
+ * The gateway's pod requires this label, so it stops as soon as the gateway is removed. Pulumi deletes its DaemonSet
+ * last, and until then the ordinary pod, which needs the same host port, could never start.
  */
 export const GATEWAY_LABEL = "flotilla/kilo-gateway";
 

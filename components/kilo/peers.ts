@@ -1,9 +1,10 @@
 import { isIP } from "node:net";
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Path } from "../common";
+import type { CrdSpec, Path } from "../common";
 import { type Endpoint, parseEndpoint } from "./addresses";
 import type { ADVERTISABLE, Gateway, KiloSettings, PeerSettings } from "./args";
+import { DEFAULT_ADVERTISE, DEFAULT_KEEPALIVE } from "./defaults";
 
 const GROUP = "kilo.squat.ai";
 const VERSION = "v1alpha1";
@@ -13,8 +14,6 @@ export const PEER_CRD_NAME = `peers.${GROUP}`;
 
 /** On a Peer that stands for a linked cluster. Its value is that cluster's id. */
 export const LINK_LABEL = "flotilla/linked-cluster";
-
-export const DEFAULT_KEEPALIVE = 25;
 
 /**
  * The discard port, for a peer that cannot be dialled. `kg` stops comparing its device at a peer with no endpoint, and
@@ -35,25 +34,21 @@ export function peerSpec({ publicKey, allowedIps, endpoint, keepalive }: PeerSet
     publicKey,
     allowedIPs: allowedIps,
     endpoint: { dnsOrIP: isIP(host) ? { ip: host } : { dns: host }, port },
-    // Kilo sends nothing on account of this. Above 0, it lets the peer's address differ from `endpoint`.
+    // This does not make Kilo send keepalives. Above 0, it lets the peer's address differ from `endpoint`.
     persistentKeepalive: keepalive ?? (endpoint === undefined ? DEFAULT_KEEPALIVE : undefined),
   };
 }
 
 export type RangeKind = "wireguard" | (typeof ADVERTISABLE)[number];
 
-export interface NetworkRange {
+interface NetworkRange {
   readonly kind: RangeKind;
   readonly cidr: string;
   readonly path: Path;
 }
 
-export function networkRanges({
-  podCidr,
-  serviceCidr,
-  wireguardCidr,
-  nodeCidrs = [],
-}: KiloSettings["network"]): NetworkRange[] {
+export function networkRanges(network: KiloSettings["network"]): NetworkRange[] {
+  const { podCidr, serviceCidr, wireguardCidr, nodeCidrs = [] } = network;
   const range = (kind: RangeKind, cidr: string | undefined, ...path: Path): NetworkRange[] =>
     cidr === undefined ? [] : [{ kind, cidr, path: ["network", ...path] }];
   return [
@@ -65,8 +60,8 @@ export function networkRanges({
 }
 
 /** The WireGuard range always is advertised, because Flannel gives a pod's packets the gateway's address. */
-export function advertises({ advertise = ["pods", "services"] }: KiloSettings, kind: RangeKind): boolean {
-  return kind === "wireguard" || advertise.includes(kind);
+export function advertises({ advertise }: KiloSettings, kind: RangeKind): boolean {
+  return kind === "wireguard" || (advertise ?? DEFAULT_ADVERTISE).includes(kind);
 }
 
 export function advertisedRanges(settings: KiloSettings): NetworkRange[] {
@@ -97,8 +92,21 @@ function object(properties: Record<string, Schema>, required?: string[]): Schema
   return { type: "object", properties, required };
 }
 
-/** It takes every Peer that upstream's does, so that Peers made by hand stay valid. */
-export const PEER_CRD: k8s.types.input.apiextensions.v1.CustomResourceDefinitionSpec = {
+const ENDPOINT = object({ dnsOrIP: object({ dns: TEXT, ip: TEXT }), port: { type: "integer", format: "int32" } }, [
+  "dnsOrIP",
+  "port",
+]);
+
+const SPEC_FIELDS = {
+  allowedIPs: { type: "array", items: TEXT },
+  endpoint: ENDPOINT,
+  persistentKeepalive: { type: "integer" },
+  presharedKey: TEXT,
+  publicKey: TEXT,
+};
+
+/** It accepts every Peer that upstream's CRD does, so that Peers made by hand stay valid. */
+export const PEER_CRD: CrdSpec = {
   group: GROUP,
   scope: "Cluster",
   names: { kind: "Peer", listKind: "PeerList", plural: "peers", singular: "peer" },
@@ -111,26 +119,7 @@ export const PEER_CRD: k8s.types.input.apiextensions.v1.CustomResourceDefinition
         { name: "Allowed IPs", type: "string", jsonPath: ".spec.allowedIPs" },
         { name: "Public key", type: "string", jsonPath: ".spec.publicKey" },
       ],
-      schema: {
-        openAPIV3Schema: object(
-          {
-            spec: object(
-              {
-                allowedIPs: { type: "array", items: TEXT },
-                endpoint: object(
-                  { dnsOrIP: object({ dns: TEXT, ip: TEXT }), port: { type: "integer", format: "int32" } },
-                  ["dnsOrIP", "port"],
-                ),
-                persistentKeepalive: { type: "integer" },
-                presharedKey: TEXT,
-                publicKey: TEXT,
-              },
-              ["allowedIPs", "publicKey"],
-            ),
-          },
-          ["spec"],
-        ),
-      },
+      schema: { openAPIV3Schema: object({ spec: object(SPEC_FIELDS, ["allowedIPs", "publicKey"]) }, ["spec"]) },
     },
   ],
 };

@@ -1,34 +1,21 @@
-import { type Container, fieldEnv, type Pod, type Scope, type Volume, type VolumeMount } from "../common";
+import { type Container, fieldEnv, fromHost, type Mounted, mounted, type Pod, type Scope } from "../common";
 import type { KiloSettings } from "./args";
 import { CNI_CONFIG_MOUNT, cniInstaller, cniVolumes } from "./cni";
 import { KUBECONFIG_PATH, kgFlags } from "./flags";
 import { GATEWAY_NAME, kubeconfigSource, NAME } from "./flavours";
 
-export interface PodRole {
+interface PodRole {
   readonly gateway: boolean;
   readonly userspace: boolean;
 }
 
-interface Mounted {
-  readonly volume: Volume;
-  readonly mount: VolumeMount;
-}
-
-function mounted(volume: Volume, mountPath: string, readOnly?: boolean): Mounted {
-  return { volume, mount: { name: volume.name, mountPath, readOnly } };
-}
-
-function fromHost(name: string, path: string, type?: string, readOnly?: boolean): Mounted {
-  return mounted({ name, hostPath: { path, type } }, path, readOnly);
-}
-
 const PRIVILEGED = { privileged: true, runAsUser: 0, runAsNonRoot: false } as const;
 const KEY_DIR = "/var/lib/kilo";
-const SOCKETS = fromHost("wireguard", "/var/run/wireguard", "DirectoryOrCreate");
+const SOCKETS = fromHost("wireguard", { path: "/var/run/wireguard", type: "DirectoryOrCreate" });
 
 /** The gateway's key is read-only and never on the node's disk. Any other node makes and keeps its own. */
 function keyDir({ gateway }: PodRole): Mounted {
-  if (!gateway) return fromHost("kilo-dir", KEY_DIR, "DirectoryOrCreate");
+  if (!gateway) return fromHost("kilo-dir", { path: KEY_DIR, type: "DirectoryOrCreate" });
   const secret = { secretName: GATEWAY_NAME, items: [{ key: "key", path: "key" }], defaultMode: 0o400 };
   return mounted({ name: "kilo-dir", secret }, KEY_DIR, true);
 }
@@ -76,7 +63,7 @@ function sidecar(scope: Scope, settings: KiloSettings): Container {
     args: ["--foreground", settings.interface],
     resources: { requests: { cpu: "10m", memory: "32Mi" } },
     securityContext: PRIVILEGED,
-    volumeMounts: [SOCKETS.mount],
+    volumeMounts: [...SOCKETS.mounts],
   };
 }
 
@@ -85,8 +72,8 @@ export function kiloPod(scope: Scope, settings: KiloSettings, role: PodRole): Po
   const files = [
     keyDir(role),
     ...kubeconfig(settings),
-    fromHost("lib-modules", "/lib/modules", undefined, true),
-    fromHost("xtables-lock", "/run/xtables.lock", "FileOrCreate"),
+    fromHost("lib-modules", { path: "/lib/modules", readOnly: true }),
+    fromHost("xtables-lock", { path: "/run/xtables.lock", type: "FileOrCreate" }),
     ...(role.userspace ? [SOCKETS] : []),
   ];
   const kg: Container = {
@@ -99,7 +86,7 @@ export function kiloPod(scope: Scope, settings: KiloSettings, role: PodRole): Po
     ...(role.userspace && followingSidecar(settings)),
     resources: { requests: { cpu: "10m", memory: "48Mi" } },
     securityContext: PRIVILEGED,
-    volumeMounts: [...files.map(({ mount }) => mount), ...(ownsNetwork ? [CNI_CONFIG_MOUNT] : [])],
+    volumeMounts: [...files.flatMap(({ mounts }) => mounts), ...(ownsNetwork ? [CNI_CONFIG_MOUNT] : [])],
   };
   return {
     serviceAccountName: NAME,

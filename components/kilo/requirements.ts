@@ -1,4 +1,4 @@
-import { type Requirement, requireData, valueAt } from "../common";
+import { parseArgs, type Requirement, requireData, requireObject, valueAt } from "../common";
 import { overlap, rangeOf } from "./addresses";
 import { type Gateway, type KiloMeshArgs, type KiloSettings, kiloMeshArgs } from "./args";
 import { kubeconfigSource, NAMESPACE } from "./flavours";
@@ -9,17 +9,12 @@ export const POD_MONITOR_API = { apiVersion: "monitoring.coreos.com/v1", kind: "
 function kubeconfigRequirements(settings: KiloSettings): Requirement[] {
   const source = kubeconfigSource(settings);
   if (!source || !("configMap" in source)) return [];
-  return [
-    requireData(
-      "ConfigMap",
-      { namespace: NAMESPACE, name: source.configMap, keys: [source.key] },
-      {
-        reason: `Kilo on ${settings.distribution} reads the API server's address from it`,
-        fix: "Correct kilo.distribution, or set kilo.inClusterConfig: true.",
-        path: ["distribution"],
-      },
-    ),
-  ];
+  const need = {
+    reason: `Kilo on ${settings.distribution} reads the API server's address from it`,
+    fix: "Correct kilo.distribution, or set kilo.inClusterConfig: true.",
+    path: ["distribution"],
+  };
+  return [requireData("ConfigMap", { namespace: NAMESPACE, name: source.configMap, keys: [source.key] }, need)];
 }
 
 /** Flotilla's own annotations follow the stack, so only those that somebody else has set can be in the way. */
@@ -51,7 +46,7 @@ function leftover(
   return undefined;
 }
 
-/** What only the live node shows, and would leave the mesh up but of no use. */
+/** A fault that only the live node shows. With it, Kilo's pods would run but carry no traffic. */
 function faultOfNode(settings: KiloSettings, name: string, node: unknown): string | undefined {
   const { gateway, cni, network } = settings;
   const backend = valueAt(node, ["metadata", "annotations", "flannel.alpha.coreos.com/backend-type"]);
@@ -67,16 +62,12 @@ function faultOfNode(settings: KiloSettings, name: string, node: unknown): strin
   return key && `has the annotation ${key}, which would break the gateway's links until it is removed`;
 }
 
-/** The paths start at the component's arguments. */
+/** What a `KiloMesh` expects of its cluster. The paths start at the component's arguments. */
 export function kiloRequirements(args: KiloMeshArgs): Requirement[] {
-  const settings = kiloMeshArgs.parse(args);
+  const settings = parseArgs("KiloMesh", kiloMeshArgs, args);
   const names = Object.keys({ ...settings.nodes, ...kiloNodeMarks(settings) });
-  const nodes = names.map(
-    (name): Requirement => ({
-      type: "object",
-      apiVersion: "v1",
-      kind: "Node",
-      name,
+  const nodes = names.map((name) =>
+    requireObject("v1", "Node", name, {
       reason: name === settings.gateway?.node ? "it is Kilo's gateway" : "the stack declares it",
       fix: "Compare the stack with: kubectl --context CONTEXT get nodes --output yaml",
       path: Object.hasOwn(settings.nodes, name) ? ["nodes", name] : ["gateway", "node"],

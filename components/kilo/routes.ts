@@ -2,9 +2,8 @@
 import { error, formatPath, type Path, type Problem, sortedEntries } from "../common";
 import { hostRange, overlap, parseEndpoint, type Range, RangeSet, rangeOf } from "./addresses";
 import type { Gateway, KiloSettings } from "./args";
+import { DEFAULT_SUBNET } from "./defaults";
 import { advertisedRanges, networkRanges, type RangeKind } from "./peers";
-
-const DEFAULT_SUBNET = "10.4.0.0/16";
 
 /** A cluster, and how messages refer to it. */
 export interface Member {
@@ -65,7 +64,7 @@ export function locationRanges({ settings, place }: Member): (Range & { readonly
 
 /** What one cluster sends into its tunnels. Each addition returns the problems that it brings. */
 export class RouteTable {
-  /** Those of the cluster's extra peers, which it starts with. */
+  /** The problems of the entries of `peers`, which the constructor adds. */
   readonly problems: readonly Clash[];
   private readonly local: readonly Range[];
   private readonly routes = new RangeSet<Route>();

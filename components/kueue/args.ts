@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
-import { dnsLabel, dnsSubdomain, generation, input, refusal, scopeShape, workloadOptions } from "../common";
+import { dnsLabel, dnsSubdomain, generationArg, input, refusal, scopeShape, workloadOptions } from "../common";
 import { clusterStopPolicy, quotas, sharedShape } from "./settings";
 
 /** Kueue refuses a kubeconfig with any other host, and sends no token without TLS. */
@@ -82,7 +82,7 @@ export const spokeArgs = z.strictObject({
     .strictObject({
       apiServer: connection.shape.apiServer,
       tlsServerName: connection.shape.tlsServerName,
-      generation: generation.default(1).describe("Raise it to replace the token."),
+      generation: generationArg.describe("Raise it to replace the token."),
       dependsOn: z.array(resource).default([]).describe("What must exist before the token is made, such as a VPN."),
     })
     .optional()

@@ -1,7 +1,17 @@
 /** Rules on one cluster's quotas, and on their sums. */
-import { error, type Path, type Problem, parseQuantity, sortedEntries, suggest, under, warning } from "../common";
+import {
+  error,
+  type Path,
+  type Problem,
+  type Problems,
+  parseQuantity,
+  sortedEntries,
+  suggest,
+  under,
+  warning,
+} from "../common";
 import { TOO_LARGE } from "./amounts";
-import { checkAmount, errorIf, needsCohort } from "./check-settings";
+import { checkAmount, needsCohort } from "./check-settings";
 import { payloadOf } from "./ocm/manifests";
 import { entryOf, type Pool, poolsOf, resourceGroupsOf, type Share, sharesOf } from "./quotas";
 import type { Capacity, Queue, Quota, Quotas, SharedSettings } from "./settings";
@@ -12,20 +22,15 @@ const MOST = { groups: 16, flavors: 64, resources: 256, resourcesInGroup: 64, pa
 /** OCM's limit on what one add-on delivers to one cluster. */
 const MOST_PAYLOAD_KIB = 500;
 
-function checkQuota(queue: Queue, quota: string | Quota): Problem[] {
-  if (typeof quota === "string") return checkAmount([], quota);
-  const { nominalQuota, borrowingLimit, lendingLimit } = quota;
-  return [
-    ...Object.entries(quota).flatMap(([key, amount]) => (amount === undefined ? [] : checkAmount([key], amount))),
-    ...needsCohort(queue, borrowingLimit !== undefined, ["borrowingLimit"]),
-    ...needsCohort(queue, lendingLimit !== undefined, ["lendingLimit"]),
-    ...errorIf(
-      parseQuantity(lendingLimit ?? "0").gt(parseQuantity(nominalQuota)),
-      ["lendingLimit"],
-      `A queue cannot lend ${lendingLimit} when it has ${nominalQuota}.`,
-      "Use at most nominalQuota.",
-    ),
-  ];
+function* checkQuota(queue: Queue, quota: string | Quota): Problems {
+  if (typeof quota === "string") return yield* checkAmount([], quota);
+  const { nominalQuota, lendingLimit } = quota;
+  for (const [key, amount] of Object.entries(quota)) if (amount !== undefined) yield* checkAmount([key], amount);
+  for (const key of ["borrowingLimit", "lendingLimit"] as const) if (quota[key]) yield* needsCohort(queue, [key]);
+  if (parseQuantity(lendingLimit ?? "0").gt(parseQuantity(nominalQuota))) {
+    const cause = `A queue cannot lend ${lendingLimit} when it has ${nominalQuota}.`;
+    yield error(["lendingLimit"], cause, "Use at most nominalQuota.");
+  }
 }
 
 function checkQueueQuotas(name: string, queue: Queue, byFlavor: Quotas[string]): Problem[] {
@@ -37,8 +42,8 @@ function checkQueueQuotas(name: string, queue: Queue, byFlavor: Quotas[string]):
   });
 }
 
-function atMost(path: Path, amount: number, most: number, what: string): Problem[] {
-  return errorIf(amount > most, path, `This makes ${amount} ${what}, and Kueue allows ${most}.`, "Split the queue.");
+function* atMost(path: Path, amount: number, most: number, what: string): Problems {
+  if (amount > most) yield error(path, `This makes ${amount} ${what}, and Kueue allows ${most}.`, "Split the queue.");
 }
 
 function checkSize(share: Share): Problem[] {
@@ -56,14 +61,10 @@ function checkSize(share: Share): Problem[] {
   ];
 }
 
-function checkPayload(settings: SharedSettings, capacity: Capacity): Problem[] {
+function* checkPayload(settings: SharedSettings, capacity: Capacity): Problems {
   const kib = Math.ceil(JSON.stringify(payloadOf(settings, capacity)).length / 1024);
-  return errorIf(
-    kib > MOST_PAYLOAD_KIB,
-    ["quotas"],
-    `These queues come to ${kib} KiB, and OCM delivers at most ${MOST_PAYLOAD_KIB} KiB.`,
-    "Use fewer queues or namespaces, or mode: direct.",
-  );
+  const cause = `These queues come to ${kib} KiB, and OCM delivers at most ${MOST_PAYLOAD_KIB} KiB.`;
+  if (kib > MOST_PAYLOAD_KIB) yield error(["quotas"], cause, "Use fewer queues or namespaces, or mode: direct.");
 }
 
 /** Paths start at the map that holds `quotas`. */
@@ -80,44 +81,32 @@ export function checkCapacity(settings: SharedSettings, capacity: Capacity): Pro
   ];
 }
 
-function checkPool({ name, spokes, flavors }: Pool): Problem[] {
+function* checkPool({ name, spokes, flavors }: Pool): Problems {
   const path = ["queues", name];
   const sums = flavors.flatMap(({ resources }) => Object.entries(resources));
-  return [
-    ...errorIf(
-      spokes.length > MOST.spokes,
-      path,
-      `${spokes.length} spokes have quota in this queue, and MultiKueue dispatches to at most ${MOST.spokes}.`,
-      `Split it: add a queue such as ${name}-2 with the same namespaces and flavors, and move to it the quotas of ${spokes.slice(MOST.spokes).join(", ")}.`,
-    ),
-    ...atMost(path, sums.length, MOST.resourcesInGroup, "resources in the hub's one flavor"),
-    ...sums.flatMap(([resource, sum]) =>
-      errorIf(
-        Object.values(sum).some((amount) => parseQuantity(amount).gte(TOO_LARGE)),
-        path,
-        `The spokes' quotas of ${resource} add up to more than Kueue can count.`,
-        "Keep their sum below 8Ei.",
-      ),
-    ),
-  ];
+  if (spokes.length > MOST.spokes) {
+    const cause = `${spokes.length} spokes have quota in this queue, and MultiKueue dispatches to at most ${MOST.spokes}.`;
+    const fix = `Split it: add a queue such as ${name}-2 with the same namespaces and flavors, and move to it the quotas of ${spokes.slice(MOST.spokes).join(", ")}.`;
+    yield error(path, cause, fix);
+  }
+  yield* atMost(path, sums.length, MOST.resourcesInGroup, "resources in the hub's one flavor");
+  for (const [resource, sum] of sums) {
+    const cause = `The spokes' quotas of ${resource} add up to more than Kueue can count.`;
+    if (Object.values(sum).some((amount) => parseQuantity(amount).gte(TOO_LARGE)))
+      yield error(path, cause, "Keep their sum below 8Ei.");
+  }
 }
 
-/** A warning and no error, so that the last spoke of a queue can be taken away. */
-export function checkIdleQueues({ queues }: SharedSettings, active: readonly Share[]): Problem[] {
+/** Only a warning, so that the last spoke of a queue can be removed. */
+export function* checkIdleQueues({ queues }: SharedSettings, active: readonly Share[]): Problems {
   const names = new Set(active.map(({ name }) => name));
-  return sortedEntries(queues)
-    .filter(([name]) => !names.has(name))
-    .map(([name]) =>
-      warning(
-        ["queues", name],
-        "No cluster has quota in this queue, so it is not deployed, and its jobs wait.",
-        "Give a cluster quota in it, or remove it.",
-      ),
-    );
+  const cause = "No cluster has quota in this queue, so it is not deployed, and its jobs wait.";
+  for (const [name] of sortedEntries(queues))
+    if (!names.has(name)) yield warning(["queues", name], cause, "Give a cluster quota in it, or remove it.");
 }
 
 /** What the hub's queues must meet. Paths start at the map that holds `queues`. */
 export function checkPools(settings: SharedSettings, spokes: Readonly<Record<string, Capacity>>): Problem[] {
   const pools = poolsOf(settings, spokes);
-  return [...pools.flatMap(checkPool), ...checkIdleQueues(settings, pools)];
+  return [...pools.flatMap((pool) => [...checkPool(pool)]), ...checkIdleQueues(settings, pools)];
 }

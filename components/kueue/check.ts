@@ -1,18 +1,20 @@
 import {
   ANY,
   type Dropped,
+  error,
   IMAGES,
   type ImageSettings,
   isDropped,
   type Path,
   type Problem,
+  type Problems,
   sortedEntries,
   startsWith,
   under,
 } from "../common";
 import type { HubSettings, SpokeSettings } from "./args";
 import { checkCapacity, checkIdleQueues, checkPools } from "./check-quotas";
-import { checkShared, errorIf } from "./check-settings";
+import { checkShared } from "./check-settings";
 import { FRAMEWORKS } from "./frameworks";
 import { sharesOf } from "./quotas";
 import type { Capacity, SharedSettings } from "./settings";
@@ -21,40 +23,30 @@ type Mode = SharedSettings["mode"];
 
 /** Refuses a key that only another mode honours. */
 export function onlyIn(wanted: Mode, mode: Mode, path: Path, value: unknown): Problem[] {
-  return errorIf(
-    value !== undefined && mode !== wanted,
-    path,
-    `This applies only in mode ${wanted}, and the mode is ${mode}.`,
-    "Remove this key. null removes an inherited one.",
-  );
+  if (value === undefined || mode === wanted) return [];
+  const fix = "Remove this key. null removes an inherited one.";
+  return [error(path, `This applies only in mode ${wanted}, and the mode is ${mode}.`, fix)];
 }
 
-/** True while the add-on's controller is the release whose abilities are known. */
+/** True if the add-on's controller is the pinned release, whose limits the checks know. */
 export function isStockController({ overrides }: ImageSettings): boolean {
   const { tag = IMAGES.kueueAddon.tag, digest } = overrides?.kueueAddon ?? {};
   return tag === IMAGES.kueueAddon.tag && digest === undefined;
 }
 
-function checkOcm(settings: SharedSettings & Pick<HubSettings, "ocm">, images: ImageSettings): Problem[] {
-  const { mode, frameworks, ocm } = settings;
-  return [
-    ...onlyIn("ocm", mode, ["ocm"], ocm),
-    ...frameworks.flatMap((name, index) =>
-      errorIf(
-        mode === "ocm" && isStockController(images) && !FRAMEWORKS[name].ocm,
-        ["frameworks", index],
-        `The add-on's controller ${IMAGES.kueueAddon.tag} gives the hub no rights to ${FRAMEWORKS[name].kind}s on spokes.`,
-        "Remove it, use mode: direct, or name a controller that does in images.overrides.kueueAddon.",
-      ),
-    ),
-  ];
+function* checkOcm({ mode, frameworks, ocm, images }: SharedSettings & Pick<HubSettings, "ocm" | "images">): Problems {
+  yield* onlyIn("ocm", mode, ["ocm"], ocm);
+  if (mode !== "ocm" || !isStockController(images)) return;
+  const fix = "Remove it, use mode: direct, or name a controller that does in images.overrides.kueueAddon.";
+  for (const [index, name] of frameworks.entries()) {
+    const cause = `The add-on's controller ${IMAGES.kueueAddon.tag} gives the hub no rights to ${FRAMEWORKS[name].kind}s on spokes.`;
+    if (!FRAMEWORKS[name].ocm) yield error(["frameworks", index], cause, fix);
+  }
 }
 
-function checkDirectOnly(mode: Mode, key: string, value: unknown, fix: string): Problem[] {
-  return [
-    ...onlyIn("direct", mode, [key], value),
-    ...errorIf(mode === "direct" && value === undefined, [key], "Mode direct requires this.", fix),
-  ];
+function* checkDirectOnly(mode: Mode, key: string, value: unknown, fix: string): Problems {
+  yield* onlyIn("direct", mode, [key], value);
+  if (mode === "direct" && value === undefined) yield error([key], "Mode direct requires this.", fix);
 }
 
 /** The queues, against the capacity of every cluster that runs their jobs. */
@@ -67,25 +59,23 @@ export function checkQueues(
   // A flavor that was left out would look like one that does not exist.
   const lacksFlavor = isDropped(dropped, ["flavors", ANY]);
   return [
-    ...checkShared(settings).filter(({ path }) => !(lacksFlavor && startsWith(path, ["queues", ANY, "flavors"]))),
-    ...checkOcm(settings, settings.images),
+    ...[...checkShared(settings)].filter(({ path }) => !(lacksFlavor && startsWith(path, ["queues", ANY, "flavors"]))),
+    ...checkOcm(settings),
     ...(settings.mode === "local" ? checkIdleQueues(settings, shares) : checkPools(settings, spokes)),
   ];
 }
 
-export function checkHub(settings: HubSettings, dropped: Dropped): Problem[] {
-  return [
-    ...checkQueues(settings, settings.spokes, dropped),
-    ...sortedEntries(settings.spokes).flatMap(([name, spoke]) =>
-      under(
-        ["spokes", name],
-        [
-          ...checkCapacity(settings, spoke),
-          ...checkDirectOnly(settings.mode, "connection", spoke.connection, "Pass the KueueAddonSpoke's worker."),
-        ],
-      ),
-    ),
-  ];
+export function* checkHub(settings: HubSettings, dropped: Dropped): Problems {
+  yield* checkQueues(settings, settings.spokes, dropped);
+  for (const [name, spoke] of sortedEntries(settings.spokes)) {
+    const connection = checkDirectOnly(
+      settings.mode,
+      "connection",
+      spoke.connection,
+      "Pass the KueueAddonSpoke's worker.",
+    );
+    yield* under(["spokes", name], [...checkCapacity(settings, spoke), ...connection]);
+  }
 }
 
 export function checkSpoke(settings: SpokeSettings): Problem[] {

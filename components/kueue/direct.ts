@@ -5,7 +5,7 @@ import { stringify } from "yaml";
 import { type Scope, sortedEntries, withTraits } from "../common";
 import type { Connection, HubSettings } from "./args";
 import { dispatchCheck, multiKueueCluster, multiKueueConfig } from "./manifests";
-import { type ByName, byName, type CustomResource, owned, pick } from "./queues";
+import { type ByName, byName, type CustomResource, createObject, pick } from "./queues";
 import type { Pool } from "./quotas";
 
 export interface DirectDispatch {
@@ -44,74 +44,47 @@ function kubeconfigFor(name: string, { dependsOn: _, ...parts }: Connection): pu
   });
 }
 
-export function dispatchDirectly(
-  scope: Scope,
-  parent: pulumi.Resource,
-  { namespace, spokes, readiness }: HubSettings,
-  pools: readonly Pool[],
-): DirectDispatch {
-  const connections = sortedEntries(spokes).flatMap(([spoke, { connection }]) =>
-    connection ? [{ spoke, connection, secret: `flotilla-multikueue-${spoke}` }] : [],
+export function dispatchDirectly(scope: Scope, settings: HubSettings, pools: readonly Pool[]): DirectDispatch {
+  const { namespace, spokes, readiness } = settings;
+  const connections = sortedEntries(spokes).flatMap(([name, { connection }]) =>
+    connection ? [{ name, connection, secret: `flotilla-multikueue-${name}` }] : [],
   );
   const wait = `${Math.max(LEAST_WAIT_SECONDS, readiness.timeoutSeconds ?? DEFAULT_WAIT_SECONDS)}s`;
 
-  const kubeconfigs = byName(connections, ({ spoke, connection, secret }) => [
-    spoke,
-    new k8s.core.v1.Secret(
-      scope.id(`kubeconfig/${spoke}`),
-      {
-        metadata: scope.metadata({ name: secret, namespace }),
-        stringData: { kubeconfig: kubeconfigFor(spoke, connection) },
-      },
-      { parent, dependsOn: connection.dependsOn, ...withTraits({ heldFor: spoke }) },
-    ),
-  ]);
-
-  // An old object would still say Active, so a new address gets a new one, and `up` waits for its first connection.
-  const multiKueueClusters = byName(connections, ({ spoke, connection: { apiServer, tlsServerName }, secret }) => {
-    const manifest = multiKueueCluster(spoke, secret);
-    const metadata = scope.metadata({ name: spoke, annotations: { "pulumi.com/waitFor": "condition=Active" } });
-    const address = pulumi.all([apiServer, tlsServerName]).apply((parts) => parts.filter(Boolean).join(" as "));
-    return [
-      spoke,
-      new k8s.apiextensions.CustomResource(
-        scope.id(`multikueue-cluster/${spoke}`),
-        {
-          ...manifest,
-          metadata: { ...metadata, annotations: { ...metadata.annotations, [ADDRESS_ANNOTATION]: address } },
-        },
-        {
-          parent,
-          dependsOn: pick(kubeconfigs, [spoke]),
-          customTimeouts: { create: wait, update: wait },
-          replaceOnChanges: [`metadata.annotations["${ADDRESS_ANNOTATION}"]`],
-          deleteBeforeReplace: true,
-          ...withTraits({ disposable: true }),
-        },
-      ),
-    ];
+  const kubeconfigs = byName(connections, ({ name, connection, secret }) => {
+    const metadata = scope.metadata({ name: secret, namespace });
+    const stringData = { kubeconfig: kubeconfigFor(name, connection) };
+    const opts = { ...scope.after(...connection.dependsOn), ...withTraits({ heldFor: name }) };
+    return new k8s.core.v1.Secret(scope.id(`kubeconfig/${name}`), { metadata, stringData }, opts);
   });
 
-  const multiKueueConfigs = byName(pools, (pool) => [
-    pool.name,
-    new k8s.apiextensions.CustomResource(
-      scope.id(`multikueue-config/${pool.name}`),
-      owned(scope, multiKueueConfig(pool)),
-      { parent, dependsOn: pick(multiKueueClusters, pool.spokes) },
-    ),
-  ]);
+  // A new address replaces the object, so that `up` waits for a connection to it. An updated one would stay Active.
+  const multiKueueClusters = byName(connections, ({ name, connection: { apiServer, tlsServerName }, secret }) => {
+    const own = scope.metadata({ name, annotations: { "pulumi.com/waitFor": "condition=Active" } });
+    const address = pulumi.all([apiServer, tlsServerName]).apply((parts) => parts.filter(Boolean).join(" as "));
+    const metadata = { ...own, annotations: { ...own.annotations, [ADDRESS_ANNOTATION]: address } };
+    const args = { ...multiKueueCluster(name, secret), metadata };
+    return new k8s.apiextensions.CustomResource(scope.id(`multikueue-cluster/${name}`), args, {
+      ...scope.after(...pick(kubeconfigs, [name])),
+      customTimeouts: { create: wait, update: wait },
+      replaceOnChanges: [`metadata.annotations["${ADDRESS_ANNOTATION}"]`],
+      deleteBeforeReplace: true,
+      ...withTraits({ disposable: true }),
+    });
+  });
 
-  // With its clusters Active, Kueue's first verdict on a check is Active too. To insist on that would hang a run that
-  // adds a queue whose only spoke is down and excluded.
-  const judged = { "pulumi.com/waitFor": "jsonpath={.status.conditions[0].status}" };
-  const admissionChecks = byName(pools, ({ name }) => [
-    name,
-    new k8s.apiextensions.CustomResource(
-      scope.id(`admission-check/${name}`),
-      owned(scope, dispatchCheck(name, name), judged),
-      { parent, dependsOn: pick(multiKueueConfigs, [name]) },
-    ),
-  ]);
+  const multiKueueConfigs = byName(pools, (pool) => {
+    const after = pick(multiKueueClusters, pool.spokes);
+    return createObject(scope, `multikueue-config/${pool.name}`, multiKueueConfig(pool), { after });
+  });
+
+  // Pulumi waits for any status, not for Active. Otherwise a run that adds a queue would hang if the queue's only
+  // spoke is down and excluded. If the spokes are Active, the first status is Active anyway.
+  const annotations = { "pulumi.com/waitFor": "jsonpath={.status.conditions[0].status}" };
+  const admissionChecks = byName(pools, ({ name }) => {
+    const after = pick(multiKueueConfigs, [name]);
+    return createObject(scope, `admission-check/${name}`, dispatchCheck(name, name), { after, annotations });
+  });
 
   return { kubeconfigs, multiKueueClusters, multiKueueConfigs, admissionChecks };
 }

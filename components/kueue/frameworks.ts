@@ -1,6 +1,6 @@
 import { apiGroupOf, groupBy, type PolicyRule, rule } from "../common";
 
-export interface Framework {
+interface Framework {
   readonly apiVersion: string;
   readonly kind: string;
   /** The command that installs its CRD and controller. None for a built-in kind. */

@@ -28,19 +28,19 @@ export class KueueAddonHub extends pulumi.ComponentResource implements Queues {
   constructor(name: string, args: KueueAddonHubArgs, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, hubArgs, args, checkHub);
     super(HUB_TYPE, name, {}, opts);
-    const scope = new Scope(name, PART, settings);
+    const scope = new Scope(name, PART, settings, this);
     const pools = poolsOf(settings, settings.spokes);
 
-    this.namespaces = createNamespaces(scope, this, settings, pools);
+    this.namespaces = createNamespaces(scope, settings, pools);
     if (settings.mode === "ocm") {
-      this.ocm = dispatchThroughOcm(scope, this, settings, pools);
+      this.ocm = dispatchThroughOcm(scope, settings, pools);
       this.admissionChecks = this.ocm.admissionChecks;
     } else {
-      this.direct = dispatchDirectly(scope, this, settings, pools);
+      this.direct = dispatchDirectly(scope, settings, pools);
       this.admissionChecks = this.direct.admissionChecks;
     }
     const manifests = hubQueues(pools, settings.stopPolicy);
-    const queues = createQueues(scope, this, manifests, this.namespaces, this.admissionChecks);
+    const queues = createQueues(scope, manifests, this.namespaces, this.admissionChecks);
     this.resourceFlavors = queues.resourceFlavors;
     this.clusterQueues = queues.clusterQueues;
     this.localQueues = queues.localQueues;

@@ -1,6 +1,6 @@
 /** Reads Kueue's own configuration, which decides what its hub watches on a spoke. */
 import { parseDocument, stringify } from "yaml";
-import { type ObjectRequirement, valueAt } from "../common";
+import { type ObjectRequirement, requireObject, valueAt } from "../common";
 import { FRAMEWORKS } from "./frameworks";
 import type { SharedSettings } from "./settings";
 
@@ -31,17 +31,11 @@ function faultOfHub(configuration: unknown, wanted: readonly string[]): string |
   return others.length > 0 ? `also enables ${others.join(", ")}` : faultOfWorker(configuration, wanted);
 }
 
-export function requireConfiguration(
-  { namespace, configMap, frameworks }: SharedSettings,
-  role: "hub" | "worker",
-): ObjectRequirement {
+export function requireConfiguration(settings: SharedSettings, role: "hub" | "worker"): ObjectRequirement {
+  const { namespace, configMap, frameworks } = settings;
   const kubectl = `kubectl --context CONTEXT --namespace ${namespace}`;
   const fault = role === "hub" ? faultOfHub : faultOfWorker;
-  return {
-    type: "object",
-    apiVersion: "v1",
-    kind: "ConfigMap",
-    name: configMap,
+  return requireObject("v1", "ConfigMap", configMap, {
     namespace,
     keys: [KEY],
     path: ["frameworks"],
@@ -57,5 +51,5 @@ export function requireConfiguration(
     ].join("\n"),
     inspect: (object) => fault(configurationIn(object), frameworks),
     standIn: { data: { [KEY]: stringify({ integrations: { frameworks } }) } },
-  };
+  });
 }

@@ -1,4 +1,4 @@
-/** Kueue's own objects, before anybody has said who owns them. */
+/** Kueue's objects, without the labels and annotations that name their owner. */
 import { canonical, type ObjectName, type PlainObject, unlessEmpty } from "../common";
 import { spelt } from "./amounts";
 import { KUEUE_GROUP } from "./frameworks";
@@ -14,7 +14,7 @@ export interface Manifest extends PlainObject {
 }
 
 /** One queue's objects on one cluster. */
-export interface QueueManifests {
+interface QueueManifests {
   readonly share: Share;
   readonly clusterQueue: Manifest;
   readonly localQueues: readonly Manifest[];
@@ -36,16 +36,13 @@ function withoutEmptyValue<T extends { readonly value?: string }>(item: T): T {
 }
 
 function resourceFlavor(name: string, flavor: Flavor | undefined): Manifest {
-  return kueueObject(
-    "ResourceFlavor",
-    { name },
-    {
-      nodeLabels: unlessEmpty(flavor?.nodeLabels),
-      nodeTaints: unlessEmpty(flavor?.nodeTaints.map(withoutEmptyValue)),
-      tolerations: unlessEmpty(flavor?.tolerations.map(withoutEmptyValue)),
-      topologyName: flavor?.topologyName,
-    },
-  );
+  const spec = {
+    nodeLabels: unlessEmpty(flavor?.nodeLabels),
+    nodeTaints: unlessEmpty(flavor?.nodeTaints.map(withoutEmptyValue)),
+    tolerations: unlessEmpty(flavor?.tolerations.map(withoutEmptyValue)),
+    topologyName: flavor?.topologyName,
+  };
+  return kueueObject("ResourceFlavor", { name }, spec);
 }
 
 function queueManifests(share: Share, clusterStop: StopPolicy, rest: PlainObject): QueueManifests {
@@ -72,11 +69,7 @@ function queueManifests(share: Share, clusterStop: StopPolicy, rest: PlainObject
 }
 
 /** For a cluster that runs jobs. */
-export function workerQueues(
-  { flavors }: Pick<SharedSettings, "flavors">,
-  shares: readonly Share[],
-  stopPolicy: StopPolicy,
-): QueueSet {
+export function workerQueues({ flavors }: SharedSettings, shares: readonly Share[], stopPolicy: StopPolicy): QueueSet {
   return {
     flavors: flavorNamesOf(shares).map((name) => resourceFlavor(name, entryOf(flavors, name))),
     queues: shares.map((share) =>
@@ -89,7 +82,7 @@ export function dispatchCheckName(queue: string): string {
   return `multikueue-${queue}`;
 }
 
-/** For the hub. Its flavor has no labels, because it does not steer: the first spoke to admit a job runs it. */
+/** For the hub. Its flavor has no labels, because the hub chooses no node: the first spoke to admit a job runs it. */
 export function hubQueues(pools: readonly Pool[], stopPolicy: StopPolicy): QueueSet {
   return {
     flavors: pools.length > 0 ? [resourceFlavor(HUB_FLAVOR, undefined)] : [],

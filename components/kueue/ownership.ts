@@ -1,5 +1,5 @@
-/** Objects that need not exist, but must be in the right hands if they do. */
-import { type ObjectRequirement, requireNamespace, STACK_ANNOTATION, valueAt } from "../common";
+/** Objects that need not exist, but must belong to Flotilla if they do. */
+import { type ObjectRequirement, requireNamespace, requireObject, STACK_ANNOTATION, valueAt } from "../common";
 import { KUEUE_API } from "./manifests";
 import { DELIVERED_BY } from "./ocm/manifests";
 import { flavorNamesOf, type Share } from "./quotas";
@@ -14,17 +14,17 @@ function isFromOcm(object: unknown): boolean {
 }
 
 export function requireOwnNamespace(name: string): ObjectRequirement {
-  const requirement = requireNamespace(name, {
+  return requireNamespace(name, {
+    ifPresent: true,
     reason: "Flotilla would make it for a queue",
     fix: "To use such a namespace and leave it as it is, list it in existingNamespaces.",
     inspect: (namespace) => (isFromPulumi(namespace) ? undefined : "belongs to somebody else"),
   });
-  return { ...requirement, ifPresent: true };
 }
 
 type Guard = Pick<ObjectRequirement, "reason" | "fix" | "inspect" | "path">;
 
-/** Pulumi deletes last, and OCM deletes later still. In one run, the old mode would so delete the new mode's queues. */
+/** Pulumi deletes last, and OCM deletes later still. So in one run, the old mode would delete the new mode's queues. */
 function modeGuard(isFromOldMode: (object: unknown) => boolean, oldMode: string): Guard {
   return {
     reason: "a switch to or from mode ocm takes two steps, or the old mode would delete the new one's queues",
@@ -49,9 +49,7 @@ export function requireOwnQueues({ mode }: SharedSettings, shares: readonly Shar
     ...shares.map(({ name }) => ({ kind: "ClusterQueue", name })),
     ...flavorNamesOf(shares).map((name) => ({ kind: "ResourceFlavor", name })),
   ];
-  return objects.flatMap((object) =>
-    guards.map(
-      (guard): ObjectRequirement => ({ type: "object", apiVersion: KUEUE_API, ifPresent: true, ...object, ...guard }),
-    ),
+  return objects.flatMap(({ kind, name }) =>
+    guards.map((guard) => requireObject(KUEUE_API, kind, name, { ifPresent: true, ...guard })),
   );
 }

@@ -1,9 +1,9 @@
 /** The steps that the hub and the spokes share. */
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { RETAINED, type Scope, type Traits, withTraits } from "../common";
+import { createNamespace, isBuiltInNamespace, type Scope, type Traits, withTraits } from "../common";
 import type { Manifest, QueueSet } from "./manifests";
-import { entryOf, type Share, tenantsOf } from "./quotas";
+import { entryOf, flavorNamesOf, type Share, tenantsOf } from "./quotas";
 import type { SharedSettings } from "./settings";
 
 export const PART = "kueue";
@@ -18,51 +18,36 @@ export interface Queues {
   readonly localQueues: ByName<CustomResource>;
 }
 
-export function byName<T, R>(items: readonly T[], entry: (item: T) => readonly [string, R]): ByName<R> {
-  return Object.fromEntries(items.map(entry));
+/** One resource for each item, under the item's name. */
+export function byName<T extends { readonly name: string }, R>(items: readonly T[], create: (item: T) => R): ByName<R> {
+  return Object.fromEntries(items.map((item) => [item.name, create(item)]));
 }
 
 export function pick<T>(resources: ByName<T>, names: readonly string[]): T[] {
   return names.flatMap((name) => entryOf(resources, name) ?? []);
 }
 
-export function owned(
-  scope: Scope,
-  manifest: Manifest,
-  annotations?: Record<string, string>,
-): k8s.apiextensions.CustomResourceArgs {
-  return { ...manifest, metadata: scope.metadata({ ...manifest.metadata, annotations }) };
+interface ObjectOptions {
+  readonly after?: readonly pulumi.Resource[];
+  readonly annotations?: Record<string, string>;
+  readonly traits?: Traits;
 }
 
-/** Returns a function that creates one of Kueue's or OCM's objects. */
-export function creator(scope: Scope, parent: pulumi.Resource) {
-  return (child: string, manifest: Manifest, dependsOn: pulumi.Resource[] = [], traits: Traits = {}): CustomResource =>
-    new k8s.apiextensions.CustomResource(scope.id(child), owned(scope, manifest), {
-      parent,
-      dependsOn,
-      ...withTraits(traits),
-    });
+/** Creates one of Kueue's or OCM's objects. */
+export function createObject(scope: Scope, child: string, manifest: Manifest, options: ObjectOptions = {}) {
+  const { after = [], annotations, traits = {} } = options;
+  const args = { ...manifest, metadata: scope.metadata({ ...manifest.metadata, annotations }) };
+  const opts = { ...scope.after(...after), ...withTraits(traits) };
+  return new k8s.apiextensions.CustomResource(scope.id(child), args, opts);
 }
 
 export function isForeign({ existingNamespaces }: SharedSettings, namespace: string): boolean {
-  return existingNamespaces.includes(namespace) || namespace === "default" || namespace.startsWith("kube-");
+  return existingNamespaces.includes(namespace) || isBuiltInNamespace(namespace);
 }
 
-export function createNamespaces(
-  scope: Scope,
-  parent: pulumi.Resource,
-  settings: SharedSettings,
-  shares: readonly Share[],
-): ByName<k8s.core.v1.Namespace> {
+export function createNamespaces(scope: Scope, settings: SharedSettings, shares: readonly Share[]) {
   const names = tenantsOf(shares).filter((name) => !isForeign(settings, name));
-  return byName(names, (name) => [
-    name,
-    new k8s.core.v1.Namespace(
-      scope.id(`namespace/${name}`),
-      { metadata: scope.metadata({ name }) },
-      { parent, ...RETAINED },
-    ),
-  ]);
+  return Object.fromEntries(names.map((name) => [name, createNamespace(scope, `namespace/${name}`, name)]));
 }
 
 /**
@@ -71,30 +56,28 @@ export function createNamespaces(
  */
 export function createQueues(
   scope: Scope,
-  parent: pulumi.Resource,
   { flavors, queues }: QueueSet,
   namespaces: ByName<pulumi.Resource>,
   checks: ByName<pulumi.Resource> = {},
 ): Queues {
-  const create = creator(scope, parent);
-  const resourceFlavors = byName(flavors, (flavor) => {
-    const { name } = flavor.metadata;
-    return [name, create(`flavor/${name}`, flavor, [])];
-  });
-  const clusterQueues = byName(queues, ({ share, clusterQueue }) => {
-    const used = share.flavors.map(({ name }) => name);
-    const dependsOn = [...pick(resourceFlavors, used), ...pick(checks, [share.name])];
+  const resourceFlavors: Record<string, CustomResource> = {};
+  const clusterQueues: Record<string, CustomResource> = {};
+  const localQueues: Record<string, CustomResource> = {};
+  for (const flavor of flavors) {
+    resourceFlavors[flavor.metadata.name] = createObject(scope, `flavor/${flavor.metadata.name}`, flavor);
+  }
+  for (const { share, clusterQueue } of queues) {
+    const after = [...pick(resourceFlavors, flavorNamesOf([share])), ...pick(checks, [share.name])];
     // A queue that dispatches depends on its spokes, so no wave may wait for it.
-    const awaited = !Object.hasOwn(checks, share.name);
-    return [share.name, create(`cluster-queue/${share.name}`, clusterQueue, dependsOn, { awaited })];
-  });
-  const localQueues = byName(
-    queues.flatMap((queue) => queue.localQueues),
-    (localQueue) => {
-      const { name, namespace = "" } = localQueue.metadata;
-      const dependsOn = [...pick(clusterQueues, [name]), ...pick(namespaces, [namespace])];
-      return [`${namespace}/${name}`, create(`local-queue/${namespace}/${name}`, localQueue, dependsOn)];
-    },
-  );
+    const traits = { awaited: !Object.hasOwn(checks, share.name) };
+    clusterQueues[share.name] = createObject(scope, `cluster-queue/${share.name}`, clusterQueue, { after, traits });
+  }
+  for (const localQueue of queues.flatMap((queue) => queue.localQueues)) {
+    const { name, namespace = "" } = localQueue.metadata;
+    const after = [...pick(clusterQueues, [name]), ...pick(namespaces, [namespace])];
+    localQueues[`${namespace}/${name}`] = createObject(scope, `local-queue/${namespace}/${name}`, localQueue, {
+      after,
+    });
+  }
   return { resourceFlavors, clusterQueues, localQueues };
 }

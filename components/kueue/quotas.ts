@@ -6,7 +6,7 @@ import type { Capacity, Queue, Quota, Quotas, SharedSettings } from "./settings"
 /** The one flavor of every queue on the hub. It is the same for all, since only a shared flavor can be borrowed. */
 export const HUB_FLAVOR = "multikueue";
 
-export interface FlavorQuotas {
+interface FlavorQuotas {
   readonly name: string;
   /** By resource. Never empty. */
   readonly resources: Readonly<Record<string, Quota>>;
@@ -26,16 +26,16 @@ export interface Pool extends Share {
   readonly spokes: readonly string[];
 }
 
-export interface ResourceGroup {
+interface ResourceGroup {
   readonly coveredResources: readonly string[];
   readonly flavors: readonly { readonly name: string; readonly resources: readonly (Quota & { name: string })[] }[];
 }
 
-export function inFull(quota: string | Quota): Quota {
+function inFull(quota: string | Quota): Quota {
   return typeof quota === "string" ? { nominalQuota: quota } : quota;
 }
 
-/** An entry of a map whose keys are the user's, and may so be `constructor`. */
+/** An own entry of a map. The user chooses the keys, so one may be `constructor`. */
 export function entryOf<T>(map: Readonly<Record<string, T>>, key: string): T | undefined {
   return valueAt(map, [key]) as T | undefined;
 }

@@ -1,4 +1,4 @@
-import { type Requirement, requireNamespace, uniqueBy } from "../common";
+import { parseArgs, type Requirement, requireNamespace, requireObject, uniqueBy } from "../common";
 import { hubArgs, type KueueAddonHubArgs, type KueueAddonSpokeArgs, spokeArgs } from "./args";
 import { FRAMEWORKS } from "./frameworks";
 import { requireConfiguration } from "./kueue-config";
@@ -46,21 +46,19 @@ function topologies({ flavors }: SharedSettings, shares: readonly Share[]): Requ
     const name = entryOf(flavors, flavor)?.topologyName;
     return name === undefined ? [] : [{ flavor, name }];
   });
-  return uniqueBy(all, ({ name }) => name).map(({ flavor, name }) => ({
-    type: "object",
-    apiVersion: KUEUE_API,
-    kind: "Topology",
-    name,
-    reason: `a queue with the flavor ${flavor} admits nothing without it`,
-    fix: "Create it, or name one of: kubectl --context CONTEXT get topologies.kueue.x-k8s.io",
-    path: ["flavors", flavor, "topologyName"],
-    standIn: { spec: { levels: [{ nodeLabel: "kubernetes.io/hostname" }] } },
-  }));
+  return uniqueBy(all, ({ name }) => name).map(({ flavor, name }) =>
+    requireObject(KUEUE_API, "Topology", name, {
+      reason: `a queue with the flavor ${flavor} admits nothing without it`,
+      fix: "Create it, or name one of: kubectl --context CONTEXT get topologies.kueue.x-k8s.io",
+      path: ["flavors", flavor, "topologyName"],
+      standIn: { spec: { levels: [{ nodeLabel: "kubernetes.io/hostname" }] } },
+    }),
+  );
 }
 
 /** What a `KueueAddonHub` expects of its cluster. */
 export function kueueAddonHubRequirements(args: KueueAddonHubArgs): Requirement[] {
-  const settings = hubArgs.parse(args);
+  const settings = parseArgs("KueueAddonHub", hubArgs, args);
   return [
     ...kueueItself(settings, [...QUEUE_KINDS, ...DISPATCH_KINDS]),
     requireConfiguration(settings, "hub"),
@@ -72,7 +70,7 @@ export function kueueAddonHubRequirements(args: KueueAddonHubArgs): Requirement[
 
 /** What a `KueueAddonSpoke` expects of its cluster. */
 export function kueueAddonSpokeRequirements(args: KueueAddonSpokeArgs): Requirement[] {
-  const settings = spokeArgs.parse(args);
+  const settings = parseArgs("KueueAddonSpoke", spokeArgs, args);
   const shares = sharesOf(settings, settings.quotas);
   return [
     ...kueueItself(settings, QUEUE_KINDS),

@@ -1,6 +1,6 @@
 /** What the hub and all spokes agree on, and a cluster's quotas. */
 import { z } from "zod";
-import { dnsLabel, dnsSubdomain, labelKey, labels, quantity, taint, toleration } from "../common";
+import { dnsLabel, dnsSubdomain, labelKey, labels, quantity, taint, toleration, withDefault } from "../common";
 import { FRAMEWORKS, type FrameworkName } from "./frameworks";
 
 const flavor = z.strictObject({
@@ -12,6 +12,9 @@ const flavor = z.strictObject({
     .describe("A Topology that exists. Once it is set, Kueue refuses changes to it, the labels and the tolerations."),
 });
 
+/** Kueue's own defaults, which the checks need. The schema leaves them out, so that no manifest sets them. */
+export const KUEUE_DEFAULTS = { reclaim: "Never", whenCanBorrow: "MayStopSearch", whenCanPreempt: "TryNextFlavor" };
+
 const preemption = z.strictObject({
   withinClusterQueue: z
     .enum(["Never", "LowerPriority", "LowerOrNewerEqualPriority"])
@@ -20,7 +23,7 @@ const preemption = z.strictObject({
   reclaimWithinCohort: z
     .enum(["Never", "LowerPriority", "Any"])
     .optional()
-    .describe("Which jobs that have borrowed this queue's quota may be stopped. Kueue's default is `Never`."),
+    .describe(withDefault("Which jobs that borrowed this queue's quota may be stopped.", KUEUE_DEFAULTS.reclaim)),
   borrowWithinCohort: z
     .strictObject({
       policy: z.enum(["Never", "LowerPriority"]).describe("Which of the cohort's jobs a borrowing job may stop."),
@@ -33,8 +36,10 @@ const preemption = z.strictObject({
 const search = z.enum(["MayStopSearch", "TryNextFlavor"]);
 
 const flavorFungibility = z.strictObject({
-  whenCanBorrow: search.optional().describe("If a job fits by borrowing. Kueue's default is `MayStopSearch`."),
-  whenCanPreempt: search.optional().describe("If a job fits by preempting. Kueue's default is `TryNextFlavor`."),
+  whenCanBorrow: search.optional().describe(withDefault("If a job fits by borrowing.", KUEUE_DEFAULTS.whenCanBorrow)),
+  whenCanPreempt: search
+    .optional()
+    .describe(withDefault("If a job fits by preempting.", KUEUE_DEFAULTS.whenCanPreempt)),
   preference: z
     .enum(["BorrowingOverPreemption", "PreemptionOverBorrowing"])
     .optional()

@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { grant, parseArgs, Scope, UserError, withTraits } from "../common";
+import { allowInCluster, parseArgs, type Rotation, Scope, UserError, withTraits } from "../common";
 import { type Connection, type KueueAddonSpokeArgs, type KueueWorker, type SpokeSettings, spokeArgs } from "./args";
 import { checkSpoke } from "./check";
 import { workerRules } from "./frameworks";
@@ -38,13 +38,13 @@ export class KueueAddonSpoke extends pulumi.ComponentResource implements Queues 
   constructor(name: string, args: KueueAddonSpokeArgs, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, spokeArgs, args, checkSpoke);
     super(SPOKE_TYPE, name, {}, opts);
-    const scope = new Scope(name, PART, settings);
+    const scope = new Scope(name, PART, settings, this);
     const { mode, quotas, stopPolicy, hubAccess } = settings;
     const shares = sharesOf(settings, quotas);
 
-    this.namespaces = createNamespaces(scope, this, settings, shares);
+    this.namespaces = createNamespaces(scope, settings, shares);
     const manifests = workerQueues(settings, mode === "ocm" ? [] : shares, stopPolicy);
-    const queues = createQueues(scope, this, manifests, this.namespaces);
+    const queues = createQueues(scope, manifests, this.namespaces);
     this.resourceFlavors = queues.resourceFlavors;
     this.clusterQueues = queues.clusterQueues;
     this.localQueues = queues.localQueues;
@@ -58,31 +58,20 @@ export class KueueAddonSpoke extends pulumi.ComponentResource implements Queues 
 
   private admitHub(scope: Scope, { namespace, frameworks }: SpokeSettings, access: HubAccess): HubAccount {
     const account = { name: ACCOUNT, namespace };
-    const serviceAccount = new k8s.core.v1.ServiceAccount(
-      scope.id("service-account"),
-      { metadata: scope.metadata(account), automountServiceAccountToken: false },
-      { parent: this },
-    );
-    const role = new k8s.rbac.v1.ClusterRole(
-      scope.id("cluster-role"),
-      { metadata: scope.metadata({ name: ACCOUNT }), rules: workerRules(frameworks) },
-      { parent: this },
-    );
-    const binding = new k8s.rbac.v1.ClusterRoleBinding(
-      scope.id("cluster-role-binding"),
-      { metadata: scope.metadata({ name: ACCOUNT }), ...grant("ClusterRole", ACCOUNT, account) },
-      { parent: this, dependsOn: [serviceAccount, role] },
-    );
+    const args = { metadata: scope.metadata(account), automountServiceAccountToken: false };
+    const serviceAccount = new k8s.core.v1.ServiceAccount(scope.id("service-account"), args, { parent: this });
+    const rights = { name: ACCOUNT, rules: workerRules(frameworks), accounts: [account], after: [serviceAccount] };
+    const [role, binding] = allowInCluster(scope, { child: "cluster-role", ...rights });
+    const rotation: Rotation = { credential: "multikueue", generation: access.generation };
     // A new name makes Pulumi create the new token first, and delete the old one only after the hub has switched.
     const metadata = scope.metadata({
-      name: `${ACCOUNT}-token-${access.generation}`,
+      name: `${ACCOUNT}-token-${rotation.generation}`,
       namespace,
       annotations: { "kubernetes.io/service-account.name": ACCOUNT },
     });
-    // The hub depends on the token alone, which so stands for the whole spoke. Were the hub to depend on each queue,
-    // a run that excludes this spoke would fail as soon as the spoke had a new one.
+    // The hub depends only on the token, and the token on the rest of the spoke. If the hub depended on each queue,
+    // a run that excludes this spoke would fail as soon as the spoke had a new queue.
     const dependsOn = [serviceAccount, binding, ...Object.values(this.localQueues), ...access.dependsOn];
-    const rotation = { credential: "multikueue", generation: access.generation };
     const token = new k8s.core.v1.Secret(
       scope.id("token"),
       { metadata, type: "kubernetes.io/service-account-token" },

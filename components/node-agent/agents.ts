@@ -4,13 +4,13 @@ import {
   fieldEnv,
   RESTRICTED_CONTAINER,
   RESTRICTED_POD,
+  SCRIPTS_FOLDER,
   type Scope,
   secretEnv,
   type Workload,
 } from "../common";
 import { clusterNameOf, type Settings } from "./args";
 import { CODE_FOLDER, FILES_FOLDER } from "./config";
-import { SCRIPTS_FOLDER } from "./files";
 import {
   AGENTS,
   type AgentKey,
@@ -30,10 +30,10 @@ import { serviceHost } from "./servers";
 /** Where each collector serves its metrics. */
 export const METRICS_PORT = 9999;
 
-/** The images have no user but root, and the agents need nothing of root's. */
+/** The images define only root, but the agents run as any user. */
 const AGENT_USER = 65532;
 
-/** The agents write into their working folder, which in the images is the code's. */
+/** The agents write into their working folder, and the images' own is the read-only code folder. */
 const WORK_FOLDER = "/tmp";
 
 const RESOURCES = {
@@ -49,7 +49,7 @@ function serverEnv(key: AgentKey, settings: Settings): EnvVar[] {
     { name: "REDIS_HOST", value: externalRedis?.host ?? serviceHost(REDIS, settings) },
     { name: "REDIS_PORT", value: String(externalRedis?.port ?? REDIS_PORT) },
     { name: "REDIS_DB_NUMBER", value: String(externalRedis?.database ?? 0) },
-    // Left unset, it would be "secret".
+    // Without this variable, the agents use the password "secret".
     externalRedis && externalRedis.password === undefined
       ? { name: "REDIS_PASSWORD", value: "" }
       : secretEnv("REDIS_PASSWORD", REDIS, REDIS_PASSWORD_KEY),
@@ -63,7 +63,7 @@ function telemetryEnv(key: AgentKey, { telemetry }: Settings): EnvVar[] {
     value: `http://${host}:${METRICS_PORT}/metrics`,
   });
   if (key === "agent") return [fieldEnv("HOST_IP", "status.hostIP"), metricsAt("$(HOST_IP)")];
-  // Above the cluster's collector there would be a continuum agent's.
+  // Otherwise the cluster's collector would export to a continuum agent, and there is none.
   const noHigherExport = { name: "MLS_OTEL_HIGHER_EXPORT", value: "OFF" };
   return [noHigherExport, metricsAt(`cluster-otel-collector.${NAMESPACE}.svc.${COLLECTOR_DOMAIN}`)];
 }

@@ -81,13 +81,9 @@ function checkPodSecurity(settings: Settings, workload: string): Problem[] {
     );
   const { runAsUser, runAsNonRoot = true } = { ...options.podSecurityContext, ...options.securityContext };
   if (problems.length > 0 || runAsUser !== 0 || !runAsNonRoot) return problems;
-  const path = locate([
-    options.securityContext?.runAsUser === 0 ? "securityContext" : "podSecurityContext",
-    "runAsUser",
-  ]);
-  return [
-    error(path, "The pod has runAsNonRoot, so the kubelet would not start it as root.", "Add runAsNonRoot: false."),
-  ];
+  const level = options.securityContext?.runAsUser === 0 ? "securityContext" : "podSecurityContext";
+  const cause = "The pod has runAsNonRoot, so the kubelet would not start it as root.";
+  return [error(locate([level, "runAsUser"]), cause, "Add runAsNonRoot: false.")];
 }
 
 function checkEnv(settings: Settings, place: Path): Problem[] {
@@ -108,6 +104,6 @@ export function checkOptions(settings: Settings): Problem[] {
     ...AGENT_KEYS.flatMap(levelsOf).flatMap((place) => checkEnv(settings, place)),
     ...workloads.flatMap((workload) => checkPodSecurity(settings, workload)),
   ];
-  // One problem a place: the first, whose fix also covers the later ones.
+  // Keeps only the first problem at each place, because its fix also covers the later ones.
   return uniqueBy(problems.toReversed(), ({ path }) => JSON.stringify(path)).reverse();
 }

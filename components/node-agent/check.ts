@@ -1,15 +1,19 @@
 import {
   error,
+  FIRST_GENERATION,
   IMAGES,
   isFloating,
   type Path,
   type Problem,
+  type Problems,
+  parseArgs,
   type Requirement,
+  requireObject,
   sortedEntries,
   under,
   warning,
 } from "../common";
-import { clusterNameOf, type NodeAgentStackArgs, nodeAgentStackSchema, type Settings } from "./args";
+import { clusterNameOf, type NodeAgentStackArgs, nodeAgentStackSchema, rotationOf, type Settings } from "./args";
 import { checkOptions } from "./check-options";
 import { agentConfig, VITAL_BEHAVIOURS } from "./config";
 import { readDescription } from "./files";
@@ -24,52 +28,45 @@ const LONGEST_TELEMETRY_NODE = 48;
 /** The name is also that of a file, `<name>.yaml`, in a ConfigMap. */
 const LONGEST_NODE = 248;
 
-function checkNodeName(node: string, settings: Settings): Problem[] {
+function* checkNodeName(node: string, settings: Settings): Problems {
   const longest = settings.telemetry ? LONGEST_TELEMETRY_NODE : LONGEST_NODE;
-  const problems: Problem[] = [];
   if (node === clusterNameOf(settings)) {
     const cause = `This node and the cluster are both named "${node}", so their agents would share one XMPP account.`;
-    problems.push(error([], cause, "Set clusterName to another name."));
+    yield error([], cause, "Set clusterName to another name.");
   }
   if (node.length > longest) {
     const cause = `${settings.telemetry ? "With telemetry, a" : "A"} node's name can have at most ${longest} characters.`;
-    problems.push(error([], cause, `Rename the node${settings.telemetry ? ", or turn telemetry off" : ""}.`));
+    yield error([], cause, `Rename the node${settings.telemetry ? ", or turn telemetry off" : ""}.`);
   }
-  return problems;
 }
 
-function checkDescription(node: string, source: Pasted, clusterName: string): Problem[] {
+function* checkDescription(node: string, source: Pasted, clusterName: string): Problems {
   const { value, problems, prefix } = readDescription(source);
-  const found: Problem[] = [];
-  if (value?.name !== undefined && value.name !== node) {
-    found.push(error(["name"], `This describes "${value.name}", but is given for "${node}".`, "Remove or correct it."));
+  const { name = node, cluster_id: cluster = clusterName, network_resources: network } = value ?? {};
+  yield* problems;
+  if (name !== node)
+    yield error([...prefix, "name"], `This describes "${name}", but is given for "${node}".`, "Remove or correct it.");
+  if (cluster !== clusterName) {
+    const cause = `The agent would report to "${cluster}", but the cluster agent is "${clusterName}".`;
+    yield error([...prefix, "cluster_id"], cause, `Remove this key, or set clusterName to "${cluster}".`);
   }
-  if (value?.cluster_id !== undefined && value.cluster_id !== clusterName) {
-    const cause = `The agent would report to "${value.cluster_id}", but the cluster agent is "${clusterName}".`;
-    found.push(error(["cluster_id"], cause, `Remove this key, or set clusterName to "${value.cluster_id}".`));
-  }
-  for (const [index, { pairing_info }] of (value?.network_resources?.redirection_interface ?? []).entries()) {
-    if (pairing_info?.net_key === undefined) continue;
-    const path = ["network_resources", "redirection_interface", index, "pairing_info", "net_key"];
+  for (const [index, { pairing_info }] of (network?.redirection_interface ?? []).entries()) {
+    const path = [...prefix, "network_resources", "redirection_interface", index, "pairing_info", "net_key"];
     const cause = "This password goes into a ConfigMap, a custom resource and the cluster agent's log as plain text.";
-    found.push(warning(path, cause, "Remove it unless a policy needs it."));
+    if (pairing_info?.net_key !== undefined) yield warning(path, cause, "Remove it unless a policy needs it.");
   }
-  return [...problems, ...under(prefix, found)];
 }
 
-function checkConfig(key: AgentKey, source: Pasted): Problem[] {
+function* checkConfig(key: AgentKey, source: Pasted): Problems {
   const { value, problems } = readPasted(agentConfig, source);
   const { mechanism } = AGENTS[key];
-  const lacksMechanism = value?.mechanisms?.includes(mechanism) === false;
-  return [
-    ...problems,
-    ...(lacksMechanism ? [error(["mechanisms"], `The agent needs "${mechanism}".`, "Add it to this list.")] : []),
-    ...VITAL_BEHAVIOURS[key]
-      .filter((name) => value?.behaviours?.[name]?.enabled === false)
-      .map((name) =>
-        error(["behaviours", name], "Without this behaviour no agent becomes ready.", "Remove this entry."),
-      ),
-  ];
+  yield* problems;
+  if (value?.mechanisms?.includes(mechanism) === false)
+    yield error(["mechanisms"], `The agent needs "${mechanism}".`, "Add it to this list.");
+  for (const name of VITAL_BEHAVIOURS[key]) {
+    if (value?.behaviours?.[name]?.enabled === false)
+      yield error(["behaviours", name], "Without this behaviour no agent becomes ready.", "Remove this entry.");
+  }
 }
 
 function checkSize(path: Path, files: Readonly<Record<string, Pasted>>): Problem[] {
@@ -80,12 +77,10 @@ function checkSize(path: Path, files: Readonly<Record<string, Pasted>>): Problem
   return [error(path, "Together these files exceed the 1 MiB that a ConfigMap holds.", "Shorten or remove some.")];
 }
 
-function checkPolicies(policies: Readonly<Record<string, string>>): Problem[] {
-  const paths = sortedEntries(policies).filter(([, text]) => /^\S+\.py$/.test(text));
-  return [
-    ...paths.map(([name]) => error([name], "This is a file's name, not Python.", USE_FROM_FILE)),
-    ...checkSize([], policies),
-  ];
+function* checkPolicies(policies: Readonly<Record<string, string>>): Problems {
+  for (const [name, text] of sortedEntries(policies))
+    if (/^\S+\.py$/.test(text)) yield error([name], "This is a file's name, not Python.", USE_FROM_FILE);
+  yield* checkSize([], policies);
 }
 
 function checkImage(key: AgentKey, { images }: Settings): Problem[] {
@@ -95,53 +90,45 @@ function checkImage(key: AgentKey, { images }: Settings): Problem[] {
   return [warning([key], cause, `Set images.overrides.${image}.digest.`)];
 }
 
-function checkTelemetry({ telemetry, podSecurity, clusterDomain }: Settings): Problem[] {
-  if (!telemetry) return [];
-  const problems = [
-    warning(
-      ["telemetry"],
-      `The cluster agent starts ${TELEMETRY_IMAGES.join(" and ")} by these names, so they cannot be mirrored or pinned.`,
-      "Let the nodes pull them, if need be through their container runtime's own mirror settings.",
-    ),
-  ];
+function* checkTelemetry({ telemetry, podSecurity, clusterDomain }: Settings): Problems {
+  if (!telemetry) return;
+  yield warning(
+    ["telemetry"],
+    `The cluster agent starts ${TELEMETRY_IMAGES.join(" and ")} by these names, so they cannot be mirrored or pinned.`,
+    "Let the nodes pull them, if need be through their container runtime's own mirror settings.",
+  );
   if (podSecurity !== undefined && podSecurity !== "privileged") {
     const cause = `Telemetry's node exporter is privileged, which the level "${podSecurity}" refuses.`;
-    problems.push(error(["podSecurity"], cause, "Remove this key, or turn telemetry off."));
+    yield error(["podSecurity"], cause, "Remove this key, or turn telemetry off.");
   }
   if (clusterDomain !== COLLECTOR_DOMAIN) {
-    const cause = `The nodes' collectors look for the cluster's under ${COLLECTOR_DOMAIN}, which no setting changes.`;
-    problems.push(error(["clusterDomain"], cause, "Turn telemetry off."));
+    const cause = `The nodes' collectors look for the cluster's collector under ${COLLECTOR_DOMAIN}, which no setting changes.`;
+    yield error(["clusterDomain"], cause, "Turn telemetry off.");
   }
-  return problems;
 }
 
-function checkServers(settings: Settings): Problem[] {
+function* checkServers(settings: Settings): Problems {
   const servers = [
     ["ejabberd", "externalXmpp", "xmpp"],
     ["redis", "externalRedis", "redis"],
   ] as const;
-  return servers.flatMap(([own, external, credential]) => {
-    if (settings[external] === undefined) return [];
-    const problems: Problem[] = [];
-    if (settings[own] !== undefined) {
-      problems.push(error([own], `With ${external}, this server is not deployed.`, "Remove one of the two keys."));
-    }
-    if (settings.rotate[credential] !== 1) {
+  for (const [own, external, credential] of servers) {
+    if (settings[external] === undefined) continue;
+    if (settings[own] !== undefined)
+      yield error([own], `With ${external}, this server is not deployed.`, "Remove one of the two keys.");
+    if (rotationOf(settings, credential).generation !== FIRST_GENERATION) {
       const cause = "Flotilla cannot change a password on your own server, so a new one would lock the agents out.";
-      problems.push(error(["rotate", credential], cause, `Remove this key. Change it there, and then in ${external}.`));
+      yield error(["rotate", credential], cause, `Remove this key. Change it there, and then in ${external}.`);
     }
-    return problems;
-  });
+  }
 }
 
 export function checkNodeAgentStack(settings: Settings): Problem[] {
   return [
-    ...sortedEntries(settings.descriptions).flatMap(([node, source]) =>
-      under(
-        ["descriptions", node],
-        [...checkNodeName(node, settings), ...checkDescription(node, source, clusterNameOf(settings))],
-      ),
-    ),
+    ...sortedEntries(settings.descriptions).flatMap(([node, source]) => [
+      ...under(["descriptions", node], checkNodeName(node, settings)),
+      ...under(["descriptions", node], checkDescription(node, source, clusterNameOf(settings))),
+    ]),
     ...checkSize(["descriptions"], settings.descriptions),
     ...AGENT_KEYS.flatMap((key) => [
       ...under([key, "config"], checkConfig(key, settings[key].config)),
@@ -156,17 +143,12 @@ export function checkNodeAgentStack(settings: Settings): Problem[] {
 
 /** What the cluster must have. The nodes must also carry `NODE_AGENT_LABELS`. */
 export function nodeAgentStackRequirements(args: NodeAgentStackArgs): Requirement[] {
-  const { storage } = nodeAgentStackSchema.parse(args).ejabberd ?? {};
+  const { storage } = parseArgs("NodeAgentStack", nodeAgentStackSchema, args).ejabberd ?? {};
   if (!storage || storage.className === undefined) return [];
-  return [
-    {
-      type: "object",
-      apiVersion: "storage.k8s.io/v1",
-      kind: "StorageClass",
-      name: storage.className,
-      reason: "ejabberd's volume comes from it",
-      fix: "Name one of: kubectl --context CONTEXT get storageclasses",
-      path: ["ejabberd", "storage", "className"],
-    },
-  ];
+  const need = {
+    reason: "ejabberd's volume comes from it",
+    fix: "Name one of: kubectl --context CONTEXT get storageclasses",
+    path: ["ejabberd", "storage", "className"],
+  };
+  return [requireObject("storage.k8s.io/v1", "StorageClass", storage.className, need)];
 }

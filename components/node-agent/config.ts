@@ -1,4 +1,4 @@
-/** An agent's config.yaml. A supplied file replaces the image's whole, so Flotilla's restates what the image's has. */
+/** An agent's config.yaml. It replaces the file in the image, so it repeats that file's settings. */
 import { z } from "zod";
 import { deepMerge, matching, refusal } from "../common";
 import { AGENTS, type AgentKey } from "./names";
@@ -56,7 +56,7 @@ export const agentConfig = z.strictObject({
   managed_telemetry_enabled: unread,
 });
 
-export type AgentConfig = z.output<typeof agentConfig>;
+type AgentConfig = z.output<typeof agentConfig>;
 
 export function fullConfig(
   key: AgentKey,

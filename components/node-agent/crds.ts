@@ -1,4 +1,5 @@
 import type * as k8s from "@pulumi/kubernetes";
+import type { CrdSpec } from "../common";
 import { CONTINUUM_LAYERS } from "./description";
 import { API_GROUP } from "./names";
 
@@ -48,12 +49,11 @@ const KINDS = [
 ];
 
 /** By plural name. The cluster agent needs all three, and cannot create them. */
-export const CRD_SPECS: Readonly<Record<string, k8s.types.input.apiextensions.v1.CustomResourceDefinitionSpec>> =
-  Object.fromEntries(
-    KINDS.map(({ kind, short, schema }) => {
-      const singular = kind.toLowerCase();
-      const names = { kind, singular, plural: `${singular}s`, shortNames: [short] };
-      const versions = [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: schema } }];
-      return [names.plural, { group: API_GROUP, scope: "Namespaced", names, versions }];
-    }),
-  );
+export const CRD_SPECS: Readonly<Record<string, CrdSpec>> = Object.fromEntries(
+  KINDS.map(({ kind, short, schema }) => {
+    const singular = kind.toLowerCase();
+    const names = { kind, singular, plural: `${singular}s`, shortNames: [short] };
+    const versions = [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: schema } }];
+    return [names.plural, { group: API_GROUP, scope: "Namespaced", names, versions }];
+  }),
+);

@@ -1,7 +1,4 @@
-/** The contents of the ConfigMaps. */
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { type Parsed, type Path, sortedEntries } from "../common";
+import { type Parsed, type Path, readScripts, sortedEntries } from "../common";
 import { clusterNameOf, type Settings } from "./args";
 import { agentConfig, fullConfig } from "./config";
 import { type NodeDescription, nodeDescription } from "./description";
@@ -10,20 +7,8 @@ import { agentYaml, type Pasted, readPasted } from "./pasted";
 
 export type Files = Record<string, string>;
 
-export interface AgentFiles {
-  readonly config: Files;
-  readonly descriptions: Files;
-  readonly policies: Files;
-}
-
-export const SCRIPTS_FOLDER = "/opt/flotilla";
-
-function readScripts(...names: string[]): Files {
-  return Object.fromEntries(names.map((name) => [name, readFileSync(join(__dirname, "scripts", name), "utf8")]));
-}
-
-export const AGENT_SCRIPTS = readScripts("probe.py", "start.py", "wait.py");
-export const XMPP_SCRIPTS = readScripts("certificate.py", "ejabberd.sh");
+export const AGENT_SCRIPTS = readScripts(__dirname, ["probe.py", "start.py", "wait.py"]);
+export const XMPP_SCRIPTS = readScripts(__dirname, ["certificate.py", "ejabberd.sh"]);
 
 const NODE_WRAPPER = "MLSysOpsNode";
 
@@ -48,7 +33,7 @@ function clusterDescription(settings: Settings): Files {
   return { [`${name}.yaml`]: agentYaml({ MLSysOpsCluster: { name, cluster_id: name, nodes: nodeNames(settings) } }) };
 }
 
-export function agentFiles(key: AgentKey, settings: Settings): AgentFiles {
+export function agentFiles(key: AgentKey, settings: Settings): Record<"config" | "descriptions" | "policies", Files> {
   const { config, policies } = settings[key];
   const facts = { telemetry: settings.telemetry, clusterName: clusterNameOf(settings) };
   return {

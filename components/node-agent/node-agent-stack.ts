@@ -1,30 +1,33 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import {
+  allowInNamespace,
   asWorkload,
+  createCrd,
+  createNamespace,
   daemonSet,
   deployment,
+  FIRST_GENERATION,
   generatePassword,
   grant,
   mapValues,
-  type PolicyRule,
   parseArgs,
   RETAINED,
+  type Rotation,
   rollOnChange,
   rollOnGeneration,
   rollOnSecretChange,
   Scope,
   statefulSet,
-  WAIT_UNTIL_ESTABLISHED,
 } from "../common";
 import { agentWorkload } from "./agents";
 import {
   clusterNameOf,
   DEFAULT_STORAGE,
-  type Level,
   type NodeAgentStackArgs,
   nodeAgentStackSchema,
   podSecurityOf,
+  rotationOf,
   type Settings,
 } from "./args";
 import { checkNodeAgentStack } from "./check";
@@ -50,7 +53,7 @@ import { networkPolicies } from "./network";
 import { APP_RULES, CLUSTER_RULES, TELEMETRY_RULES } from "./rbac";
 import { ejabberdWorkload, REDIS_AUTH_FILE, redisWorkload, serviceHost, serviceSpec, xmppFiles } from "./servers";
 
-const AS_AGENT = asWorkload("The agents take no orders until they have logged in again. Applications keep running.");
+const AGENTS_RESTART = "The agents take no orders until they have logged in again. Applications keep running.";
 
 /** What a pod waits for, and the annotations that roll it when that changes. */
 interface Needs {
@@ -88,50 +91,39 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     const settings = parseArgs(name, nodeAgentStackSchema, args, checkNodeAgentStack);
     super("flotilla:index:NodeAgentStack", name, {}, opts);
     this.settings = settings;
-    this.scope = new Scope(name, "mlsysops", settings);
+    this.scope = new Scope(name, "mlsysops", settings, this);
     this.clusterName = clusterNameOf(settings);
     this.xmppDomain = settings.externalXmpp?.domain ?? serviceHost(XMPP, settings);
     this.redisHost = settings.externalRedis?.host ?? serviceHost(REDIS, settings);
 
-    this.namespace = this.createNamespace("namespace", NAMESPACE, podSecurityOf(settings));
-    this.appNamespace = this.createNamespace("app-namespace", APP_NAMESPACE, settings.appPodSecurity);
-    this.crds = this.createCrds();
-    const fences = this.createNetworkPolicies();
-    const salt = this.password("salt", "salt", 1);
+    this.namespace = createNamespace(this.scope, "namespace", NAMESPACE, podSecurityOf(settings));
+    this.appNamespace = createNamespace(this.scope, "app-namespace", APP_NAMESPACE, settings.appPodSecurity);
+    this.crds = Object.entries(CRD_SPECS).map(([plural, spec]) =>
+      createCrd(this.scope, `crd-${plural}`, `${plural}.${API_GROUP}`, spec),
+    );
+    const policies = this.createNetworkPolicies();
+    const salt = this.password("salt", { credential: "salt", generation: FIRST_GENERATION });
     const xmppLogin = this.createXmppSecret(salt);
     const redisLogin = this.createRedisSecret(salt);
-    this.ejabberd = settings.externalXmpp ? undefined : this.createEjabberd(together(fences, xmppLogin));
-    this.redis = settings.externalRedis ? undefined : this.createRedis(together(fences, redisLogin));
+    this.ejabberd = settings.externalXmpp ? undefined : this.createEjabberd(together(policies, xmppLogin));
+    this.redis = settings.externalRedis ? undefined : this.createRedis(together(policies, redisLogin));
     const scripts = this.createFiles("scripts", SCRIPTS, AGENT_SCRIPTS);
-    const forAgents = together(fences, xmppLogin, redisLogin, scripts, this.createServices());
+    const forAgents = together(policies, xmppLogin, redisLogin, scripts, this.createServices());
     this.clusterAgent = this.createClusterAgent(together(forAgents, this.createPermissions()));
     this.daemonSet = this.createNodeAgents(together(forAgents, { resources: [this.clusterAgent] }));
     this.registerOutputs({});
   }
 
-  private metadata(name: string, namespace = NAMESPACE): k8s.types.input.meta.v1.ObjectMeta {
-    return this.scope.metadata({ name, namespace });
+  private metadata(name: string): k8s.types.input.meta.v1.ObjectMeta {
+    return this.scope.metadata({ name, namespace: NAMESPACE });
   }
 
   private after(...resources: readonly pulumi.Resource[]): pulumi.CustomResourceOptions {
-    return { parent: this, dependsOn: [this.namespace, ...resources] };
+    return this.scope.after(this.namespace, ...resources);
   }
 
-  private createNamespace(child: string, name: string, level: Level): k8s.core.v1.Namespace {
-    const metadata = this.scope.metadata({ name, labels: { "pod-security.kubernetes.io/enforce": level } });
-    return new k8s.core.v1.Namespace(this.scope.id(child), { metadata }, { parent: this, ...RETAINED });
-  }
-
-  private createCrds(): k8s.apiextensions.v1.CustomResourceDefinition[] {
-    return Object.entries(CRD_SPECS).map(([plural, spec]) => {
-      const metadata = this.scope.metadata({ name: `${plural}.${API_GROUP}`, annotations: WAIT_UNTIL_ESTABLISHED });
-      const opts = { parent: this, ...RETAINED };
-      return new k8s.apiextensions.v1.CustomResourceDefinition(
-        this.scope.id(`crd-${plural}`),
-        { metadata, spec },
-        opts,
-      );
-    });
+  private asWorkload(interrupts: string, needs: readonly pulumi.Resource[]): pulumi.CustomResourceOptions {
+    return { ...this.after(...needs), ...asWorkload(interrupts) };
   }
 
   private createNetworkPolicies(): Needs {
@@ -147,14 +139,14 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     return { resources: [map], annotations: rollOnChange(child, data) };
   }
 
-  private password(child: string, credential: string, generation: number, account?: string): pulumi.Output<string> {
+  private password(child: string, rotation: Rotation, account?: string): pulumi.Output<string> {
     const keepers = account === undefined ? undefined : { account };
-    return generatePassword(this.scope.id(child), { credential, generation, keepers }, { parent: this }).result;
+    return generatePassword(this.scope.id(child), { ...rotation, keepers }, { parent: this }).result;
   }
 
   /**
-   * Pods roll on the values, and not on the generation alone. A rotation that is killed and then taken back makes
-   * new passwords under the old generation, and a server that did not restart would refuse them.
+   * Pods restart when the passwords change, not only when the generation does. If a rotation is interrupted and then
+   * reverted, the old generation gets new passwords, and a server that did not restart would refuse them.
    */
   private createSecret(
     credential: "xmpp" | "redis",
@@ -166,15 +158,16 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     return {
       resources: [new k8s.core.v1.Secret(this.scope.id(`${credential}-secret`), args, this.after())],
       annotations: {
-        ...rollOnGeneration(credential, this.settings.rotate[credential]),
+        ...rollOnGeneration(rotationOf(this.settings, credential)),
         ...rollOnSecretChange(`${credential}-secret`, values, salt),
       },
     };
   }
 
   private createXmppSecret(salt: pulumi.Output<string>): Needs {
-    const { externalXmpp, rotate } = this.settings;
-    const generated = (account: string) => this.password(`xmpp-${account}-password`, "xmpp", rotate.xmpp, account);
+    const { externalXmpp } = this.settings;
+    const rotation = rotationOf(this.settings, "xmpp");
+    const generated = (account: string) => this.password(`xmpp-${account}-password`, rotation, account);
     const values = {
       [NODE_PASSWORD_KEY]: externalXmpp?.nodePassword ?? generated("node"),
       [CLUSTER_PASSWORD_KEY]: externalXmpp?.clusterPassword ?? generated("cluster"),
@@ -183,13 +176,13 @@ export class NodeAgentStack extends pulumi.ComponentResource {
   }
 
   private createRedisSecret(salt: pulumi.Output<string>): Needs {
-    const { externalRedis, rotate } = this.settings;
+    const { externalRedis } = this.settings;
     if (externalRedis) {
       const { password } = externalRedis;
       if (password === undefined) return { resources: [] };
       return this.createSecret("redis", REDIS, { [REDIS_PASSWORD_KEY]: password }, salt);
     }
-    const password = this.password("redis-password", "redis", rotate.redis);
+    const password = this.password("redis-password", rotationOf(this.settings, "redis"));
     const values = { [REDIS_PASSWORD_KEY]: password, [REDIS_AUTH_FILE]: pulumi.interpolate`requirepass ${password}\n` };
     return this.createSecret("redis", REDIS, values, salt);
   }
@@ -210,25 +203,21 @@ export class NodeAgentStack extends pulumi.ComponentResource {
   private createEjabberd(needs: Needs): k8s.apps.v1.StatefulSet {
     const files = this.createFiles("xmpp-config", XMPP, xmppFiles(this.settings));
     const { resources, annotations } = together(needs, files, this.createVolume());
-    // Under the default policy, a pod that never became ready is not replaced by the update that would mend it.
+    // Under the default policy, a pod that never became ready is not replaced by the update that would fix it.
     const rest = { replicas: 1, serviceName: XMPP, podManagementPolicy: "Parallel" };
     const args = statefulSet(this.scope, ejabberdWorkload(this.scope, this.settings, annotations), rest);
-    return new k8s.apps.v1.StatefulSet(this.scope.id("xmpp"), args, {
-      ...this.after(...resources),
-      ...asWorkload("The cluster's agents cannot reach each other."),
-    });
+    const opts = this.asWorkload("The cluster's agents cannot reach each other.", resources);
+    return new k8s.apps.v1.StatefulSet(this.scope.id("xmpp"), args, opts);
   }
 
   private createRedis({ resources, annotations }: Needs): k8s.apps.v1.Deployment {
     const workload = redisWorkload(this.scope, this.settings, annotations);
     const args = deployment(this.scope, workload, { replicas: 1, strategy: { type: "Recreate" } });
-    return new k8s.apps.v1.Deployment(this.scope.id("redis"), args, {
-      ...this.after(...resources),
-      ...asWorkload("The agents lose Redis and what it held."),
-    });
+    const opts = this.asWorkload("The agents lose Redis and what it held.", resources);
+    return new k8s.apps.v1.Deployment(this.scope.id("redis"), args, opts);
   }
 
-  /** The agents also wait for the servers themselves, since an unchanged Service waits for nothing. */
+  /** The agents also depend on the servers, because Pulumi does not wait for the pods of an unchanged Service. */
   private createServices(): Needs {
     const servers = [
       { server: this.ejabberd, child: "xmpp-service", name: XMPP, spec: serviceSpec(XMPP, "xmpp-client", XMPP_PORT) },
@@ -246,12 +235,7 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     const { scope } = this;
     const name = AGENTS.clusterAgent.workload;
     const account = { name, namespace: NAMESPACE };
-    const grantIn = (namespace: string, child: string, rules: PolicyRule[]): pulumi.Resource[] => {
-      const metadata = this.metadata(name, namespace);
-      const role = new k8s.rbac.v1.Role(scope.id(`${child}-role`), { metadata, rules }, this.after(this.appNamespace));
-      const binding = { metadata, ...grant("Role", name, account) };
-      return [role, new k8s.rbac.v1.RoleBinding(scope.id(`${child}-role-binding`), binding, this.after(role))];
-    };
+    const to = { name, accounts: [account], after: [this.namespace, this.appNamespace] };
     const metadata = scope.metadata({ name });
     const role = new k8s.rbac.v1.ClusterRole(
       scope.id("cluster-role"),
@@ -259,16 +243,16 @@ export class NodeAgentStack extends pulumi.ComponentResource {
       this.after(),
     );
     const binding = { metadata, ...grant("ClusterRole", name, account) };
-    const resources = [
+    const resources: pulumi.Resource[] = [
       new k8s.core.v1.ServiceAccount(scope.id("account"), { metadata: this.metadata(name) }, this.after()),
       new k8s.rbac.v1.ClusterRoleBinding(scope.id("cluster-role-binding"), binding, this.after(role)),
-      ...grantIn(APP_NAMESPACE, "app", APP_RULES),
+      ...allowInNamespace(scope, APP_NAMESPACE, { child: "app-role", rules: APP_RULES, ...to }),
     ];
     if (this.settings.telemetry) {
       const collectors = { metadata: this.metadata(COLLECTOR_ACCOUNT), automountServiceAccountToken: false };
       resources.push(
         new k8s.core.v1.ServiceAccount(scope.id("collector-account"), collectors, this.after()),
-        ...grantIn(NAMESPACE, "telemetry", TELEMETRY_RULES),
+        ...allowInNamespace(scope, NAMESPACE, { child: "telemetry-role", rules: TELEMETRY_RULES, ...to }),
       );
     }
     return { resources };
@@ -286,15 +270,13 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     const workload = agentWorkload("clusterAgent", this.scope, this.settings, annotations);
     // Two at once would both act on every application.
     const args = deployment(this.scope, workload, { replicas: 1, strategy: { type: "Recreate" } });
-    return new k8s.apps.v1.Deployment(this.scope.id("cluster-agent"), args, {
-      ...this.after(...resources, ...this.crds),
-      ...AS_AGENT,
-    });
+    const opts = this.asWorkload(AGENTS_RESTART, [...resources, ...this.crds]);
+    return new k8s.apps.v1.Deployment(this.scope.id("cluster-agent"), args, opts);
   }
 
   private createNodeAgents(needs: Needs): k8s.apps.v1.DaemonSet {
     const { resources, annotations } = together(needs, ...this.createAgentFiles("agent"));
     const args = daemonSet(this.scope, agentWorkload("agent", this.scope, this.settings, annotations));
-    return new k8s.apps.v1.DaemonSet(this.scope.id("node-agent"), args, { ...this.after(...resources), ...AS_AGENT });
+    return new k8s.apps.v1.DaemonSet(this.scope.id("node-agent"), args, this.asWorkload(AGENTS_RESTART, resources));
   }
 }

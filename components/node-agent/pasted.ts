@@ -41,7 +41,7 @@ function readText(text: string): { data?: unknown; problem?: Problem } {
   } catch (fault) {
     // The rest of the message quotes the file.
     const [reason] = (fault as Error).message.split(":\n");
-    return { problem: error([], `This is not valid YAML: ${reason}.`, "Mend the text.") };
+    return { problem: error([], `This is not valid YAML: ${reason}.`, "Correct the text.") };
   }
 }
 

@@ -1,9 +1,17 @@
 /** ejabberd and Redis. */
 import type * as k8s from "@pulumi/kubernetes";
 import { stringify } from "yaml";
-import { RESTRICTED_CONTAINER, RESTRICTED_POD, type Scope, secretEnv, type Workload } from "../common";
+import {
+  type Pod,
+  RESTRICTED_CONTAINER,
+  RESTRICTED_POD,
+  SCRIPTS_FOLDER,
+  type Scope,
+  secretEnv,
+  type Workload,
+} from "../common";
 import { clusterNameOf, type Settings } from "./args";
-import { type Files, nodeNames, SCRIPTS_FOLDER, XMPP_SCRIPTS } from "./files";
+import { type Files, nodeNames, XMPP_SCRIPTS } from "./files";
 import {
   CLUSTER_PASSWORD_KEY,
   NAMESPACE,
@@ -25,7 +33,7 @@ const CERTIFICATE = `${RUN_FOLDER}/server.pem`;
 
 export const REDIS_AUTH_FILE = "auth.conf";
 
-/** In full, so that the cluster's DNS answers the agents' SRV queries itself, also on a site that is offline. */
+/** Fully qualified, so that the cluster's DNS answers the agents' SRV queries itself, also on a site that is offline. */
 export function serviceHost(service: string, { clusterDomain }: Settings): string {
   return `${service}.${NAMESPACE}.svc.${clusterDomain}`;
 }
@@ -38,7 +46,7 @@ export function serviceSpec(app: string, name: string, port: number): k8s.types.
 function ejabberdConfig(settings: Settings): unknown {
   return {
     hosts: [serviceHost(XMPP, settings)],
-    // At `info`, every probe is a line.
+    // At `info`, every probe is logged.
     loglevel: "warning",
     certfiles: [CERTIFICATE],
     acme: { auto: false },
@@ -58,7 +66,7 @@ function ejabberdConfig(settings: Settings): unknown {
   };
 }
 
-/** Apart from the rest, because the server starts without it. */
+/** In a file of its own, because the server listens only once the accounts exist. */
 const LISTENER = {
   listen: [{ port: XMPP_PORT, ip: "0.0.0.0", module: "ejabberd_c2s", starttls_required: true, access: "agents" }],
 };
@@ -74,6 +82,12 @@ export function xmppFiles(settings: Settings): Files {
       .map((name) => `${name}\n`)
       .join(""),
   };
+}
+
+/** A server calls no API, and runs as its image's user. */
+function serverPod(user: number): Omit<Pod, "containers"> {
+  const securityContext = { ...RESTRICTED_POD, runAsUser: user, runAsGroup: user, fsGroup: user };
+  return { automountServiceAccountToken: false, enableServiceLinks: false, securityContext };
 }
 
 export function ejabberdWorkload(scope: Scope, settings: Settings, annotations: Workload["annotations"]): Workload {
@@ -128,14 +142,7 @@ export function ejabberdWorkload(scope: Scope, settings: Settings, annotations: 
     annotations,
     options: [settings, settings.ejabberd],
     pod: {
-      automountServiceAccountToken: false,
-      enableServiceLinks: false,
-      securityContext: {
-        ...RESTRICTED_POD,
-        runAsUser: EJABBERD_USER,
-        runAsGroup: EJABBERD_USER,
-        fsGroup: EJABBERD_USER,
-      },
+      ...serverPod(EJABBERD_USER),
       initContainers: [certificate],
       containers: [server],
       volumes: [
@@ -170,9 +177,7 @@ export function redisWorkload(scope: Scope, settings: Settings, annotations: Wor
     annotations,
     options: [settings, settings.redis],
     pod: {
-      automountServiceAccountToken: false,
-      enableServiceLinks: false,
-      securityContext: { ...RESTRICTED_POD, runAsUser: REDIS_USER, runAsGroup: REDIS_USER, fsGroup: REDIS_USER },
+      ...serverPod(REDIS_USER),
       containers: [server],
       volumes: [{ name: "auth", secret: { secretName: REDIS, items, defaultMode: 0o440 } }],
     },

@@ -1,22 +1,21 @@
 /** The Jobs that create a generated account before the rollout, and retire its predecessors after it. */
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { job, type Metadata, type Scope, type Workload, waitAnnotations } from "../common";
-import { grantsOf, secretName, secretSuffix } from "./accounts";
+import {
+  job,
+  type Mounted,
+  mounted,
+  PULUMI_TIMEOUT_SECONDS,
+  type Scope,
+  type Workload,
+  waitAnnotations,
+} from "../common";
+import { grantsOf, rotationOf, secretName, secretSuffix } from "./accounts";
 import type { Settings } from "./args";
 import { adminKeys, type Backend } from "./backend-args";
 import { type Addresses, databasePort, hostAndPort, tlsFiles } from "./config";
-import {
-  baseVolumes,
-  labelsOf,
-  type Mounted,
-  mountedAt,
-  novaContainer,
-  novaPod,
-  PRIVATE_MODE,
-  runScript,
-  tlsVolumes,
-} from "./pod-parts";
+import { DEFAULTS } from "./defaults";
+import { baseVolumes, labelsOf, novaContainer, novaPod, PRIVATE_MODE, runScript, tlsVolumes } from "./pod-parts";
 
 export type Action = "create" | "retire";
 
@@ -31,9 +30,8 @@ function commandLine(flags: Flags): string[] {
 
 function managementUrls({ messaging: { tls } }: Settings, { managementUrl, brokerHosts = [] }: Addresses): string[] {
   if (managementUrl !== undefined) return [managementUrl];
-  return brokerHosts.map((host) =>
-    tls ? `https://${hostAndPort(host, 15671)}` : `http://${hostAndPort(host, 15672)}`,
-  );
+  const port = DEFAULTS.managementPort[tls ? "tls" : "plain"];
+  return brokerHosts.map((host) => `${tls ? "https" : "http"}://${hostAndPort(host, port)}`);
 }
 
 function backendFlags(settings: Settings, backend: Backend, addresses: Addresses): Flags {
@@ -43,8 +41,8 @@ function backendFlags(settings: Settings, backend: Backend, addresses: Addresses
   const { placement } = settings;
   return {
     "auth-url": addresses.authUrl,
-    "admin-project": placement.adminProject ?? "admin",
-    "admin-domain": placement.adminDomain ?? "Default",
+    "admin-project": placement.adminProject ?? DEFAULTS.adminProject,
+    "admin-domain": placement.adminDomain ?? DEFAULTS.adminDomain,
     "user-domain": placement.userDomain,
     project: placement.project,
     "project-domain": placement.projectDomain,
@@ -53,13 +51,13 @@ function backendFlags(settings: Settings, backend: Backend, addresses: Addresses
 }
 
 function keepsPrevious(settings: Settings, backend: Backend): boolean {
-  return settings[backend].account.keepPrevious ?? true;
+  return settings[backend].account.keepPrevious ?? DEFAULTS.keepPrevious;
 }
 
-/** While the previous account is kept, the third generation is the first with one to spare. */
+/** With `keepPrevious`, there is no account to retire before the third generation. */
 export function needsJob(settings: Settings, backend: Backend, action: Action): boolean {
   if (settings[backend].account.adminSecret === undefined) return false;
-  return action === "create" || !keepsPrevious(settings, backend) || settings.generations[backend] > 2;
+  return action === "create" || !keepsPrevious(settings, backend) || rotationOf(settings, backend).generation > 2;
 }
 
 export function jobSuffix(settings: Settings, backend: Backend, action: Action): string {
@@ -68,29 +66,24 @@ export function jobSuffix(settings: Settings, backend: Backend, action: Action):
 
 function loginVolume(name: string, secret: string, keys: { username: string; password: string }): Mounted {
   const items = Object.entries(keys).map(([path, key]) => ({ key, path }));
-  return mountedAt(`/etc/flotilla/${name}`, { name, secret: { secretName: secret, items, defaultMode: PRIVATE_MODE } });
+  const volume = { name, secret: { secretName: secret, items, defaultMode: PRIVATE_MODE } };
+  return mounted(volume, `/etc/flotilla/${name}`, true);
 }
 
-/** Pulumi's own limit. */
-const DEFAULT_TIMEOUT_SECONDS = 600;
-
 function waitLonger({ readiness }: Settings, seconds: number): Record<string, string> {
-  const timeoutSeconds = (readiness.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) + seconds;
+  const timeoutSeconds = (readiness.timeoutSeconds ?? PULUMI_TIMEOUT_SECONDS) + seconds;
   return waitAnnotations({ ...readiness, timeoutSeconds }, "Job");
 }
 
-export interface AccountJob {
+interface AccountJob {
   readonly backend: Backend;
   readonly action: Action;
   readonly addresses: pulumi.Output<Addresses>;
   readonly annotations: Workload["annotations"];
 }
 
-export function accountJob(
-  scope: Scope,
-  settings: Settings,
-  { backend, action, addresses, annotations }: AccountJob,
-): k8s.batch.v1.JobArgs {
+export function accountJob(scope: Scope, settings: Settings, request: AccountJob): k8s.batch.v1.JobArgs {
+  const { backend, action, addresses, annotations } = request;
   const { account, tls } = settings[backend];
   const volumes = [
     ...baseVolumes(settings),
@@ -117,24 +110,19 @@ export function accountJob(
     command: runScript(`${backend}_account.py`),
     args,
   };
-  const { metadata, spec } = job(
-    scope,
-    {
-      name: `${settings.name}-${jobSuffix(settings, backend, action)}`,
-      namespace: settings.namespace,
-      selector: labelsOf(settings, `${backend}-account`),
-      annotations,
-      options: [{ ...settings, resources: undefined }, settings.jobs],
-      pod: { ...novaPod(settings, volumes), restartPolicy: "Never", containers: [container] },
+  const workload: Workload = {
+    name: `${settings.name}-${jobSuffix(settings, backend, action)}`,
+    namespace: settings.namespace,
+    selector: labelsOf(settings, `${backend}-account`),
+    annotations,
+    ownAnnotations: {
+      // A failed Job never runs again by itself, so the next up must replace it.
+      "pulumi.com/replaceUnready": "true",
+      ...(action === "retire" ? waitLonger(settings, retirement.after) : {}),
     },
-    // No time to live: a Job that went away would be drift, and run again at the next refresh and up.
-    { backoffLimit: 4 },
-  );
-  const own = metadata as Metadata;
-  const waiting = {
-    // A failed Job never runs again by itself, so the next up must replace it.
-    "pulumi.com/replaceUnready": "true",
-    ...(action === "retire" ? waitLonger(settings, retirement.after) : {}),
+    options: [{ ...settings, resources: undefined }, settings.jobs],
+    pod: { ...novaPod(settings, volumes), restartPolicy: "Never", containers: [container] },
   };
-  return { metadata: { ...own, annotations: { ...own.annotations, ...waiting } }, spec };
+  // No time to live: Pulumi would find the Job missing at the next refresh, and run it again.
+  return job(scope, workload, { backoffLimit: 4 });
 }

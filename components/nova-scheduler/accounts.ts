@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { derive, error, ProblemsError } from "../common";
+import { derive, error, ProblemsError, type Rotation } from "../common";
 import type { Settings } from "./args";
 import { type Backend, isGenerated } from "./backend-args";
 import { faultOfLogin } from "./checks";
-import { defaultRoles } from "./releases";
+import { DEFAULTS } from "./defaults";
 
 /** Each backend's key under `rotate`. */
 export const CREDENTIALS = {
@@ -13,6 +13,10 @@ export const CREDENTIALS = {
   placement: "novaPlacement",
 } as const;
 
+export function rotationOf({ generations }: Settings, backend: Backend): Rotation {
+  return { credential: CREDENTIALS[backend], generation: generations[backend] };
+}
+
 function digest(text: string, digits: number): string {
   return createHash("sha256").update(text).digest("hex").slice(0, digits);
 }
@@ -20,7 +24,7 @@ function digest(text: string, digits: number): string {
 /**
  * `nova_sched_<owner>_<generation>_<tag>`, which scripts/accounts.py takes apart again. It fits MySQL's 32 characters.
  *
- * The owner comes from a random value in the stack's state, so that installations which share a cloud never meet,
+ * The owner comes from a random value in the stack's state, so that installations in one cloud never share an account,
  * even if their stacks have the same name. The tag comes from the password, so that a new password is always a new
  * account: going back to an earlier generation cannot lock out the pods that still use it.
  */
@@ -51,7 +55,7 @@ export function suppliedPassword(
 
 /** A generated account's Secret is new for each generation, so that the old pods keep theirs until they are gone. */
 export function secretSuffix(settings: Settings, backend: Backend): string {
-  return isGenerated(settings[backend].account) ? `${backend}-${settings.generations[backend]}` : backend;
+  return isGenerated(settings[backend].account) ? `${backend}-${rotationOf(settings, backend).generation}` : backend;
 }
 
 export function secretName(settings: Settings, backend: Backend): string {
@@ -63,7 +67,7 @@ export function grantsOf({ database, messaging, placement, release }: Settings, 
   const byBackend: Record<Backend, readonly (string | undefined)[]> = {
     database: [database.apiName, database.name, database.cell0Name, ...(database.cellNames ?? [])],
     messaging: [messaging.vhost],
-    placement: placement.roles ?? defaultRoles(release),
+    placement: placement.roles ?? [DEFAULTS.role[release === "zed" ? "zed" : "later"]],
   };
   return [...new Set(byBackend[backend].filter((name) => name !== undefined))];
 }

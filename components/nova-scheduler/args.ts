@@ -3,17 +3,19 @@ import {
   dataKey,
   dnsLabel,
   dnsSubdomain,
-  generation,
+  generationArg,
   labelKey,
   podCount,
   refusal,
   scalarText,
   scopeShape,
+  withDefault,
   workloadOptions,
   workloadShape,
 } from "../common";
 import { database, messaging, placement } from "./backend-args";
 import { confSchema } from "./conf";
+import { DEFAULTS } from "./defaults";
 import { RELEASES } from "./releases";
 
 function probe(periodSeconds: number, failureThreshold: number) {
@@ -37,15 +39,22 @@ const probes = z.strictObject({
 export type ProbeKind = keyof z.output<typeof probes>;
 
 const rollout = z.strictObject({
-  maxSurge: podCount.optional().describe("How many extra pods a Deployment may start, by default 1."),
-  maxUnavailable: podCount.optional().describe("How many pods a Deployment may lack, by default 0."),
+  maxSurge: podCount.optional().describe(withDefault("Extra pods that a Deployment may start.", DEFAULTS.maxSurge)),
+  maxUnavailable: podCount
+    .optional()
+    .describe(withDefault("Pods that a Deployment may lack.", DEFAULTS.maxUnavailable)),
   revisionHistoryLimit: z.int().min(0).default(3).describe("How many old revisions stay."),
 });
 
 const antiAffinity = z.strictObject({
   type: z.enum(["preferred", "required", "none"]).default("preferred").describe("How firmly the pods keep apart."),
   topologyKey: labelKey.default("kubernetes.io/hostname").describe("The node label whose values they spread over."),
-  weight: z.int().min(1).max(100).optional().describe("The weight of `preferred`, by default 10."),
+  weight: z
+    .int()
+    .min(1)
+    .max(100)
+    .optional()
+    .describe(withDefault("The weight of `preferred`.", DEFAULTS.antiAffinityWeight)),
 });
 
 const disruptionBudget = z.strictObject({
@@ -94,15 +103,15 @@ export const settingsShape = {
     .describe("How long a pod may take to finish its requests."),
   ...workloadShape,
   nodeSelector: workloadShape.nodeSelector.describe(
-    "Labels that a node must have. If this is not given, `openstack-control-plane: enabled`.",
+    withDefault("Labels that a node must have.", DEFAULTS.nodeSelector),
   ),
   jobs: workloadOptions.optional().describe("Workload options of the account Jobs, merged over the scheduler's."),
 };
 
 const generations = z.strictObject({
-  database: generation.default(1).describe("The generation of a generated database account."),
-  messaging: generation.default(1).describe("The generation of a generated RabbitMQ account."),
-  placement: generation.default(1).describe("The generation of a generated Keystone account."),
+  database: generationArg.describe("The generation of a generated database account."),
+  messaging: generationArg.describe("The generation of a generated RabbitMQ account."),
+  placement: generationArg.describe("The generation of a generated Keystone account."),
 });
 
 export const argsSchema = z.strictObject({

@@ -1,6 +1,7 @@
 /** How the scheduler reaches its three backends, and whose account it uses in each. */
 import { z } from "zod";
-import { dataKey, dnsSubdomain, input, matching, port, refusal } from "../common";
+import { dataKey, dnsSubdomain, input, matching, port, refusal, withDefault } from "../common";
+import { DEFAULTS } from "./defaults";
 import { faultOfText } from "./ini";
 
 export const BACKENDS = ["database", "messaging", "placement"] as const;
@@ -38,27 +39,31 @@ const tls = z.strictObject({
 
 export type Tls = z.output<typeof tls>;
 
+const loginKeys = z.strictObject({
+  username: dataKey.default("username").describe("The key of the user's name."),
+  password: dataKey.default("password").describe("The key of the password."),
+});
+
 /** All of an account but its password, which a stack file names and a program passes. */
 export const accountShape = {
   existingSecret: dnsSubdomain.optional().describe("A Secret that holds the account as a snippet of nova.conf."),
   key: dataKey
     .optional()
-    .describe("With `existingSecret`: the snippet's key. By default `nova_<database, messaging or placement>.conf`."),
+    .describe(
+      withDefault(
+        "With `existingSecret`: the snippet's key.",
+        DEFAULTS.snippetKey("<database, messaging or placement>"),
+      ),
+    ),
   user: line.optional().describe("An account that exists, whose password you supply."),
   adminSecret: dnsSubdomain
     .optional()
     .describe("A Secret with an administrator's login. The account is generated, and a Job creates it."),
-  adminKeys: z
-    .strictObject({
-      username: dataKey.optional().describe("By default `username`."),
-      password: dataKey.optional().describe("By default `password`."),
-    })
-    .optional()
-    .describe("With `adminSecret`: the keys of the login in it."),
+  adminKeys: loginKeys.optional().describe("With `adminSecret`: the keys of the login in it."),
   keepPrevious: z
     .boolean()
     .optional()
-    .describe("With `adminSecret`: whether the account before the last rotation stays valid. By default it does."),
+    .describe(withDefault("With `adminSecret`: whether the previous account stays valid.", DEFAULTS.keepPrevious)),
   export: z.boolean().optional().describe("The account is generated and exported, for somebody else to create."),
 };
 
@@ -70,7 +75,7 @@ export type Account = z.output<typeof account>;
 
 export const database = z.strictObject({
   host: input(host).optional().describe("The MariaDB or MySQL server. An `existingSecret` holds this itself."),
-  port: port.optional().describe("By default 3306."),
+  port: port.optional().describe(withDefault("Its port.", DEFAULTS.databasePort)),
   apiName: databaseName.optional().describe("Nova's API database."),
   name: databaseName.optional().describe("The database in which the scheduler registers itself, as the conductors do."),
   cell0Name: databaseName.optional().describe("The database of cell0, on which a generated account gets rights."),
@@ -88,7 +93,9 @@ export const messaging = z.strictObject({
     .min(1)
     .optional()
     .describe("The RabbitMQ servers. An `existingSecret` holds these itself."),
-  port: port.optional().describe("By default 5672, or 5671 with `tls`."),
+  port: port
+    .optional()
+    .describe(withDefault("Their port.", DEFAULTS.brokerPort.plain, DEFAULTS.brokerPort.tls, "with `tls`")),
   vhost: line
     .regex(
       /^[^#?%;\t]*$/,
@@ -98,7 +105,14 @@ export const messaging = z.strictObject({
     .describe("The virtual host of nova's conductors."),
   managementUrl: input(httpUrl)
     .optional()
-    .describe("With `adminSecret`: the management API. By default each host's port 15672, or 15671 with `tls`."),
+    .describe(
+      withDefault(
+        "With `adminSecret`: the management API.",
+        `http://HOST:${DEFAULTS.managementPort.plain}`,
+        `https://HOST:${DEFAULTS.managementPort.tls}`,
+        "with `tls`, for each host",
+      ),
+    ),
   tls: tls.optional().describe("Turns TLS on."),
   account,
 });
@@ -114,11 +128,15 @@ export const placement = z.strictObject({
     .array(line)
     .min(1)
     .optional()
-    .describe("The roles of a generated account. By default `service`, or `admin` on Zed."),
-  adminProject: line.optional().describe("With `adminSecret`: the administrator's project, by default `admin`."),
+    .describe(withDefault("The roles of a generated account.", DEFAULTS.role.later, DEFAULTS.role.zed, "on Zed")),
+  adminProject: line
+    .optional()
+    .describe(withDefault("With `adminSecret`: the administrator's project.", DEFAULTS.adminProject)),
   adminDomain: line
     .optional()
-    .describe("With `adminSecret`: the domain of the administrator and that project, by default `Default`."),
+    .describe(
+      withDefault("With `adminSecret`: the domain of the administrator and that project.", DEFAULTS.adminDomain),
+    ),
   tls: tls.optional().describe("A private authority or a client certificate, for Keystone and Placement."),
   account,
 });
@@ -127,11 +145,10 @@ export function isGenerated({ adminSecret, export: exported }: Pick<Account, "ad
   return adminSecret !== undefined || exported === true;
 }
 
-/** The default is the name that OpenStack-Helm gives its snippets. */
 export function snippetKey(backend: Backend, { key }: Account): string {
-  return key ?? `nova_${backend}.conf`;
+  return key ?? DEFAULTS.snippetKey(backend);
 }
 
 export function adminKeys(account: Account): { username: string; password: string } {
-  return { username: account.adminKeys?.username ?? "username", password: account.adminKeys?.password ?? "password" };
+  return account.adminKeys ?? loginKeys.parse({});
 }

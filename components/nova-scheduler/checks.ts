@@ -1,7 +1,8 @@
-import { error, type Path, type Problem, valueAt, warning } from "../common";
+import { error, FIRST_GENERATION, type Path, type Problem, type Problems, valueAt, warning } from "../common";
 import type { Settings } from "./args";
 import { type Account, BACKENDS, type Backend, isGenerated } from "./backend-args";
 import { checkConf } from "./conf-checks";
+import { DEFAULTS } from "./defaults";
 import { faultOfText } from "./ini";
 
 /** Why nova could not log in with this user name or password, in words that do not quote it. */
@@ -16,7 +17,7 @@ export function faultOfLogin(backend: Backend, text: string): string | undefined
 }
 
 /** What the password's key is called where the settings were written. */
-export type PasswordKey = "password" | "passwordFrom";
+type PasswordKey = "password" | "passwordFrom";
 
 function checkMode(backend: Backend, account: Account, passwordKey: PasswordKey): Problem[] {
   const path = [backend, "account"];
@@ -97,12 +98,11 @@ function checkBackend(settings: Settings, backend: Backend, passwordKey: Passwor
   const { account } = settings[backend];
   const mode = checkMode(backend, account, passwordKey);
   if (mode.length > 0) return mode;
+  const problems = [...checkLogin(backend, account), ...USES.flatMap((use) => checkUse(settings, backend, use))];
+  if (isGenerated(account) || settings.generations[backend] === FIRST_GENERATION) return problems;
   return [
-    ...checkLogin(backend, account),
-    ...USES.flatMap((use) => checkUse(settings, backend, use)),
-    ...(settings.generations[backend] > 1 && !isGenerated(account)
-      ? [error(["generations", backend], "Only a generated account has generations.", "Remove this key.")]
-      : []),
+    ...problems,
+    error(["generations", backend], "Only a generated account has generations.", "Remove this key."),
   ];
 }
 
@@ -114,53 +114,41 @@ function checkBrokerHosts({ messaging: { hosts = [] } }: Settings): Problem[] {
   return [error(["messaging", "hosts"], cause, "Give each server by its name.")];
 }
 
-function checkAddresses({ database, messaging, placement }: Settings): Problem[] {
+function* checkAddresses({ database, messaging, placement }: Settings): Problems {
   const isPlainHttp = (url: unknown): boolean => typeof url === "string" && url.startsWith("http:");
   const clear = (path: Path): Problem =>
     warning(path, "tls is set, but this address is http, so passwords travel unencrypted.", "Use its https address.");
-  return [
-    ...(database.name !== undefined && database.name === database.apiName
-      ? [
-          error(
-            ["database", "name"],
-            "This is the API database too, and their tables differ.",
-            "Name the cell's database.",
-          ),
-        ]
-      : []),
-    ...(placement.tls && isPlainHttp(placement.authUrl) ? [clear(["placement", "authUrl"])] : []),
-    ...(messaging.tls && isPlainHttp(messaging.managementUrl) ? [clear(["messaging", "managementUrl"])] : []),
-  ];
+  if (database.name !== undefined && database.name === database.apiName) {
+    const cause = "This is the API database too, and their tables differ.";
+    yield error(["database", "name"], cause, "Name the cell's database.");
+  }
+  if (placement.tls && isPlainHttp(placement.authUrl)) yield clear(["placement", "authUrl"]);
+  if (messaging.tls && isPlainHttp(messaging.managementUrl)) yield clear(["messaging", "managementUrl"]);
 }
 
-function checkSnippets({ snippets }: Settings): Problem[] {
-  return snippets.flatMap(({ secret, configMap }, index) =>
-    (secret === undefined) === (configMap === undefined)
-      ? [error(["snippets", index], "A snippet has one source.", "Give either secret or configMap.")]
-      : [],
-  );
+function* checkSnippets({ snippets }: Settings): Problems {
+  for (const [index, { secret, configMap }] of snippets.entries()) {
+    if ((secret === undefined) === (configMap === undefined))
+      yield error(["snippets", index], "A snippet has one source.", "Give either secret or configMap.");
+  }
 }
 
-function checkRollout({ kind, replicas, rollout, antiAffinity, probes }: Settings): Problem[] {
-  const isZero = (amount: number | string): boolean => Number.parseInt(String(amount), 10) === 0;
-  const { maxSurge = 1, maxUnavailable = 0 } = rollout;
-  const problems: Problem[] = [];
+function* checkRollout({ kind, replicas, rollout, antiAffinity, probes }: Settings): Problems {
+  const keys = ["maxSurge", "maxUnavailable"] as const;
   if (kind === "StatefulSet") {
-    for (const key of ["maxSurge", "maxUnavailable"] as const)
-      if (rollout[key] !== undefined)
-        problems.push(error(["rollout", key], "A StatefulSet replaces its pods one at a time.", "Remove this key."));
+    for (const key of keys.filter((each) => rollout[each] !== undefined))
+      yield error(["rollout", key], "A StatefulSet replaces its pods one at a time.", "Remove this key.");
     if (replicas === 1)
-      problems.push(warning(["replicas"], "A StatefulSet of one pod has a gap at each rollout.", "Use 2 or more."));
-  } else if (isZero(maxSurge) && isZero(maxUnavailable)) {
-    problems.push(error(["rollout"], "With no surge and no pod unavailable, no pod can be replaced.", "Raise one."));
+      yield warning(["replicas"], "A StatefulSet of one pod has a gap at each rollout.", "Use 2 or more.");
+  } else if (keys.every((key) => Number.parseInt(String(rollout[key] ?? DEFAULTS[key]), 10) === 0)) {
+    yield error(["rollout"], "With no surge and no pod unavailable, no pod can be replaced.", "Raise one.");
   }
   if (antiAffinity.weight !== undefined && antiAffinity.type !== "preferred")
-    problems.push(error(["antiAffinity", "weight"], "Only the type preferred has a weight.", "Remove this key."));
-  if (!probes.readiness.enabled && !probes.startup.enabled)
-    problems.push(
-      warning(["probes"], "A rollout will stop the old pods before a new one answers.", "Enable readiness or startup."),
-    );
-  return problems;
+    yield error(["antiAffinity", "weight"], "Only the type preferred has a weight.", "Remove this key.");
+  if (!probes.readiness.enabled && !probes.startup.enabled) {
+    const cause = "A rollout will stop the old pods before a new one answers.";
+    yield warning(["probes"], cause, "Enable readiness or startup.");
+  }
 }
 
 export function checkNovaScheduler(settings: Settings, passwordKey: PasswordKey = "password"): Problem[] {

@@ -36,19 +36,14 @@ function checkOwner(entry: Entry): Problem | undefined {
   const { section, key, path, lines } = entry;
   const [, owner] = SET_ELSEWHERE.find(([pattern]) => pattern.test(nameOf(entry))) ?? [];
   if (owner) return error(path, `Flotilla writes [${section}] ${key} itself.`, `Remove it, and set ${owner}.`);
-  if (nameOf(entry) === "DEFAULT.host")
-    return error(
-      path,
-      "With [DEFAULT] host, all pods share one queue, and one would answer the probes of another.",
-      "Remove it. For names that last, set kind: StatefulSet.",
-    );
+  if (nameOf(entry) === "DEFAULT.host") {
+    const cause = "With [DEFAULT] host, all pods share one queue, and one would answer the probes of another.";
+    return error(path, cause, "Remove it. For names that last, set kind: StatefulSet.");
+  }
   const isSecret = SECRET_KEY.test(key) && lines.some((line) => line !== "" && typeof line !== "boolean");
   if (!isSecret && !URL_WITH_PASSWORD.test(JSON.stringify(lines))) return undefined;
-  return error(
-    path,
-    `[${section}] ${key} holds a credential, and conf goes into a ConfigMap and every diff.`,
-    "Put it in a Secret, and list that under snippets.",
-  );
+  const cause = `[${section}] ${key} holds a credential, and conf goes into a ConfigMap and every diff.`;
+  return error(path, cause, "Put it in a Secret, and list that under snippets.");
 }
 
 function checkUnknown({ section, key, path }: Entry): Problem | undefined {
@@ -142,11 +137,8 @@ function checkNeutron(conf: Conf, { snippets }: Settings): Problem[] {
 }
 
 function checkLogFiles(conf: Conf, { volumeMounts = [], workloadDefaults }: Settings): Problem[] {
-  const mounts = [
-    "/tmp",
-    "/dev",
-    ...[...volumeMounts, ...(workloadDefaults.volumeMounts ?? [])].map((m) => m.mountPath),
-  ];
+  const given = [...volumeMounts, ...(workloadDefaults.volumeMounts ?? [])];
+  const mounts = ["/tmp", "/dev", ...given.map(({ mountPath }) => mountPath)];
   const isMounted = (file: string): boolean =>
     mounts.some((mount) => `${file}/`.startsWith(mount.replace(/\/?$/, "/")));
   return ["log_dir", "log_file", "log_config_append"].flatMap((key) => {

@@ -6,7 +6,7 @@ import { ALL_FILTERS, OPTIONS } from "./releases";
 
 export const confSchema = z.union([z.string(), z.record(z.string(), z.record(z.string(), z.unknown()).nullable())]);
 
-export type ConfInput = z.output<typeof confSchema>;
+type ConfInput = z.output<typeof confSchema>;
 
 export interface Entry extends Setting {
   /** From the component's arguments. */
@@ -38,15 +38,12 @@ function accepted(entry: Entry): Conf {
   const { section, key, path } = entry;
   if (section !== "DEFAULT" && (section === "default" || !/^[a-z][-\w.]*$/.test(section) || /[A-Z]/.test(section)))
     return refused(path, `Nova reads no section ${JSON.stringify(section)}.`, "Write it in lower case, or as DEFAULT.");
-  if (!/^[a-z][a-z0-9_]*$/.test(key))
-    return refused(
-      path,
-      `A key in [${section}] is no option's name, so nova would ignore it.`,
-      "Use lower-case letters, digits and underscores.",
-    );
-  const [fault] = entry.lines.flatMap(
-    (line) => faultOfText(String(typeof line === "object" ? line.template : line)) ?? [],
-  );
+  if (!/^[a-z][a-z0-9_]*$/.test(key)) {
+    const cause = `A key in [${section}] is not a valid option name, so nova would ignore it.`;
+    return refused(path, cause, "Use lower-case letters, digits and underscores.");
+  }
+  const texts = entry.lines.map((line) => String(typeof line === "object" ? line.template : line));
+  const fault = texts.map(faultOfText).find(Boolean);
   if (fault) return refused(path, `The value of ${key} ${fault}.`, "Put it on one line. In YAML, write >- for | or >.");
   return { entries: [entry], problems: [] };
 }
@@ -60,12 +57,10 @@ function fitsList(item: Scalar): boolean {
 function readOption(section: string, key: string, raw: unknown, path: Path): Conf {
   const { data: value } = optionValue.safeParse(raw);
   const take = (lines: Setting["lines"]): Conf => accepted({ section, key, lines, path });
-  if (value === undefined)
-    return refused(
-      path,
-      "This is no value of a nova option.",
-      "Give text, a number, true or false, a list, {template: TEXT} or {type: multistring, values: LIST}.",
-    );
+  if (value === undefined) {
+    const fix = "Give text, a number, true or false, a list, {template: TEXT} or {type: multistring, values: LIST}.";
+    return refused(path, "This is not a valid value for a nova option.", fix);
+  }
   if (!Array.isArray(value)) return take(typeof value === "object" && "values" in value ? value.values : [value]);
   if (OPTIONS.get(nameOf({ section, key }))?.type === "multi") return take(value);
   if (value.every(fitsList)) return take([value.join(",")]);
@@ -96,11 +91,8 @@ function readSections(sections: Readonly<Record<string, unknown>>, path: Path): 
 function readText(text: string, path: Path): Conf {
   const { settings, badLines } = readIni(text.replace(/^\uFEFF/, ""));
   if (badLines.length === 0) return combined(settings.map((each) => accepted({ ...each, path })));
-  return refused(
-    path,
-    `Line ${badLines[0]} of this text is neither a [section], a comment nor a key = value inside a section.`,
-    "Give the text of a nova.conf, or a map of sections.",
-  );
+  const cause = `Line ${badLines[0]} of this text is neither a [section], a comment nor a key = value inside a section.`;
+  return refused(path, cause, "Give the text of a nova.conf, or a map of sections.");
 }
 
 /** `available_filters` replaces nova's own list, so one custom class would hide every built-in filter. */

@@ -3,6 +3,7 @@ import { uniqueBy } from "../common";
 import type { Settings } from "./args";
 import type { Backend, Tls } from "./backend-args";
 import { findEntry, readConf, textOf } from "./conf";
+import { DEFAULTS } from "./defaults";
 import { nameOf, type Setting, setting, writeIni } from "./ini";
 
 /** The settings that may be Outputs, once they are known. */
@@ -14,12 +15,12 @@ export interface Addresses {
   readonly endpoint?: string;
 }
 
-export interface Login {
+interface Login {
   readonly user: string;
   readonly password: string;
 }
 
-export interface TlsFiles {
+interface TlsFiles {
   readonly ca?: string;
   readonly cert?: string;
   readonly key?: string;
@@ -40,7 +41,7 @@ export function hostAndPort(host: string, port: number): string {
 }
 
 export function databasePort({ database }: Settings): number {
-  return database.port ?? 3306;
+  return database.port ?? DEFAULTS.databasePort;
 }
 
 function databaseServer(settings: Settings, { databaseHost = "" }: Addresses): string {
@@ -48,7 +49,7 @@ function databaseServer(settings: Settings, { databaseHost = "" }: Addresses): s
 }
 
 function brokers({ messaging: { port, tls } }: Settings, { brokerHosts = [] }: Addresses): string[] {
-  return brokerHosts.map((host) => hostAndPort(host, port ?? (tls ? 5671 : 5672)));
+  return brokerHosts.map((host) => hostAndPort(host, port ?? DEFAULTS.brokerPort[tls ? "tls" : "plain"]));
 }
 
 function percentEncoded(text: string): string {
@@ -61,7 +62,7 @@ export function accountSnippet(backend: Backend, settings: Settings, addresses: 
     return writeIni([setting("placement", "username", login.user), setting("placement", "password", login.password)]);
   const userInfo = `${percentEncoded(login.user)}:${percentEncoded(login.password)}`;
   if (backend === "messaging") {
-    // A broker that lacks its own copy of the login is tried as guest.
+    // Each broker in the URL needs the login, or nova logs in to it as guest.
     const hosts = brokers(settings, addresses).map((broker) => `${userInfo}@${broker}`);
     const url = `rabbit://${hosts.join(",")}/${percentEncoded(settings.messaging.vhost ?? "")}`;
     return writeIni([setting("DEFAULT", "transport_url", url)]);
@@ -100,11 +101,8 @@ function messagingTls({ messaging: { tls } }: Settings): Setting[] {
  * kombu checks each against the name of the first that it tried. A driver that lacks the option ignores it.
  */
 function brokerNameCheck({ messaging: { tls, hosts } }: Settings): Setting {
-  return setting(
-    "oslo_messaging_rabbit",
-    "ssl_enforce_hostname_verification",
-    tls && hosts?.length === 1 ? true : undefined,
-  );
+  const verifies = tls && hosts?.length === 1 ? true : undefined;
+  return setting("oslo_messaging_rabbit", "ssl_enforce_hostname_verification", verifies);
 }
 
 function placementSettings({ placement }: Settings, { authUrl, endpoint }: Addresses): Setting[] {

@@ -4,7 +4,7 @@ import { compareText, groupBy } from "../common";
 export type Scalar = string | number | boolean;
 
 /** Text in which `$name` stands for another option. */
-export interface Template {
+interface Template {
   readonly template: string;
 }
 
@@ -60,7 +60,7 @@ function readValue(raw: string): string | Template {
   return substitutes ? { template: text } : normal.replaceAll("$$", "$");
 }
 
-export interface ParsedIni {
+interface ParsedIni {
   readonly settings: readonly Setting[];
   /** The numbers of the lines that oslo.config would not parse. */
   readonly badLines: readonly number[];

@@ -5,6 +5,7 @@ import {
   CHECKSUM_PREFIX,
   checksum,
   deployment,
+  FIRST_GENERATION,
   generatePassword,
   type Metadata,
   parseArgs,
@@ -16,12 +17,13 @@ import {
   withTraits,
 } from "../common";
 import { type Action, accountJob, jobSuffix, needsJob } from "./account-jobs";
-import { CREDENTIALS, generatedUser, grantsOf, secretName, secretSuffix, suppliedPassword } from "./accounts";
+import { generatedUser, grantsOf, rotationOf, secretName, secretSuffix, suppliedPassword } from "./accounts";
 import { argsSchema, type NovaSchedulerArgs, type Settings } from "./args";
 import { BACKENDS, type Backend, isGenerated, snippetKey } from "./backend-args";
 import { checkNovaScheduler } from "./checks";
 import { type Addresses, accountSnippet, novaConf } from "./config";
-import { scripts } from "./pod-parts";
+import { DEFAULTS } from "./defaults";
+import { SCRIPTS } from "./pod-parts";
 import { schedulerSelector, schedulerWorkload } from "./scheduler-pod";
 
 /** An account whose Secret this component makes. */
@@ -63,7 +65,7 @@ export class NovaScheduler extends pulumi.ComponentResource {
     const settings = parseArgs(name, argsSchema, args, (parsed) => checkNovaScheduler(parsed));
     super("flotilla:index:NovaScheduler", name, {}, opts);
     this.#settings = settings;
-    this.#scope = new Scope(name, "nova-scheduler", settings);
+    this.#scope = new Scope(name, "nova-scheduler", settings, this);
     this.#addresses = pulumi.output({
       databaseHost: settings.database.host,
       brokerHosts: settings.messaging.hosts,
@@ -75,7 +77,7 @@ export class NovaScheduler extends pulumi.ComponentResource {
 
     this.serviceAccount = this.createServiceAccount();
     this.config = this.createConfigMap("config", { "nova.conf": conf });
-    this.scripts = this.createConfigMap("scripts", scripts());
+    this.scripts = this.createConfigMap("scripts", SCRIPTS);
     this.accounts = byBackend((backend) => this.createAccount(backend));
     this.createJobs = byBackend((backend) => this.runJob(backend, "create", []));
     this.workload = this.createWorkload(conf);
@@ -95,16 +97,13 @@ export class NovaScheduler extends pulumi.ComponentResource {
   }
 
   private createConfigMap(suffix: string, data: Record<string, pulumi.Input<string>>): k8s.core.v1.ConfigMap {
-    return new k8s.core.v1.ConfigMap(
-      this.#scope.id(suffix),
-      { metadata: this.metadata(suffix), data },
-      { parent: this },
-    );
+    const args = { metadata: this.metadata(suffix), data };
+    return new k8s.core.v1.ConfigMap(this.#scope.id(suffix), args, { parent: this });
   }
 
   /** A random value that lasts as long as the component. It marks its accounts, and salts the checksums of passwords. */
   private identity(): pulumi.Output<string> {
-    const credential = { credential: "novaIdentity", generation: 1 };
+    const credential = { credential: "novaIdentity", generation: FIRST_GENERATION };
     this.#identity ??= generatePassword(this.#scope.id("identity"), credential, { parent: this }).result;
     return this.#identity;
   }
@@ -114,13 +113,10 @@ export class NovaScheduler extends pulumi.ComponentResource {
     const { user, password } = this.#settings[backend].account;
     if (user !== undefined && password !== undefined)
       return { user: pulumi.output(user), password: suppliedPassword(this.#scope.name, backend, password) };
-    const generation = this.#settings.generations[backend];
-    const { result } = generatePassword(
-      this.#scope.id(`password-${secretSuffix(this.#settings, backend)}`),
-      { credential: CREDENTIALS[backend], generation },
-      { parent: this },
-    );
-    return { user: generatedUser(this.identity(), generation, result), password: pulumi.secret(result) };
+    const rotation = rotationOf(this.#settings, backend);
+    const id = this.#scope.id(`password-${secretSuffix(this.#settings, backend)}`);
+    const { result } = generatePassword(id, rotation, { parent: this });
+    return { user: generatedUser(this.identity(), rotation.generation, result), password: pulumi.secret(result) };
   }
 
   private createAccount(backend: Backend): NovaAccount | undefined {
@@ -146,7 +142,7 @@ export class NovaScheduler extends pulumi.ComponentResource {
     if (!account) return {};
     const generated = isGenerated(this.#settings[backend].account);
     return {
-      ...(generated ? rollOnGeneration(CREDENTIALS[backend], this.#settings.generations[backend]) : {}),
+      ...(generated ? rollOnGeneration(rotationOf(this.#settings, backend)) : {}),
       ...rollOnSecretChange(`${backend}-account`, [account.user, account.password], this.identity()),
     };
   }
@@ -155,15 +151,11 @@ export class NovaScheduler extends pulumi.ComponentResource {
     const account = this.accounts[backend];
     if (!account || !needsJob(this.#settings, backend, action)) return undefined;
     const job = { backend, action, addresses: this.#addresses, annotations: this.rollOnAccount(backend) };
-    return new k8s.batch.v1.Job(
-      this.#scope.id(jobSuffix(this.#settings, backend, action)),
-      accountJob(this.#scope, this.#settings, job),
-      {
-        parent: this,
-        dependsOn: [this.serviceAccount, this.scripts, account.secret, ...after],
-        ...withTraits({ disposable: true, awaited: true }),
-      },
-    );
+    const id = this.#scope.id(jobSuffix(this.#settings, backend, action));
+    return new k8s.batch.v1.Job(id, accountJob(this.#scope, this.#settings, job), {
+      ...this.#scope.after(this.serviceAccount, this.scripts, account.secret, ...after),
+      ...withTraits({ disposable: true, awaited: true }),
+    });
   }
 
   private createWorkload(conf: pulumi.Output<string>): k8s.apps.v1.Deployment | k8s.apps.v1.StatefulSet {
@@ -171,7 +163,7 @@ export class NovaScheduler extends pulumi.ComponentResource {
     const { name, kind, replicas, revision, rollout } = this.#settings;
     const workload = schedulerWorkload(scope, this.#settings, {
       [`${CHECKSUM_PREFIX}config`]: conf.apply(checksum),
-      ...rollOnChange("scripts", scripts()),
+      ...rollOnChange("scripts", SCRIPTS),
       ...(revision === undefined ? {} : rollOnChange("revision", revision)),
       ...Object.fromEntries(BACKENDS.flatMap((backend) => Object.entries(this.rollOnAccount(backend)))),
     });
@@ -182,17 +174,14 @@ export class NovaScheduler extends pulumi.ComponentResource {
       dependsOn,
       ...asWorkload("Requests to place a VM wait whenever no replica is ready."),
     };
-    const { maxSurge = 1, maxUnavailable = 0, revisionHistoryLimit } = rollout;
+    const { maxSurge = DEFAULTS.maxSurge, maxUnavailable = DEFAULTS.maxUnavailable, revisionHistoryLimit } = rollout;
     if (kind === "StatefulSet") {
       // With the default policy, a pod that never became ready would block its own repair.
       const spec = { replicas, revisionHistoryLimit, serviceName: name, podManagementPolicy: "Parallel" };
       return new k8s.apps.v1.StatefulSet(scope.id("stateful-set"), statefulSet(scope, workload, spec), opts);
     }
-    const spec = {
-      replicas,
-      revisionHistoryLimit,
-      strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge, maxUnavailable } },
-    };
+    const strategy = { type: "RollingUpdate", rollingUpdate: { maxSurge, maxUnavailable } };
+    const spec = { replicas, revisionHistoryLimit, strategy };
     return new k8s.apps.v1.Deployment(scope.id("deployment"), deployment(scope, workload, spec), opts);
   }
 
@@ -202,13 +191,10 @@ export class NovaScheduler extends pulumi.ComponentResource {
     const spec = {
       selector: { matchLabels: schedulerSelector(this.#settings) },
       maxUnavailable,
-      // While a backend is down no pod is ready, and that must not block the drain which might mend it.
+      // While a backend is down no pod is ready, and that must not block the drain which might fix it.
       unhealthyPodEvictionPolicy: "AlwaysAllow",
     };
-    return new k8s.policy.v1.PodDisruptionBudget(
-      this.#scope.id("disruption-budget"),
-      { metadata: this.metadata(), spec },
-      { parent: this },
-    );
+    const args = { metadata: this.metadata(), spec };
+    return new k8s.policy.v1.PodDisruptionBudget(this.#scope.id("disruption-budget"), args, { parent: this });
   }
 }

@@ -1,38 +1,31 @@
 /** What the scheduler's pods and the Jobs' pods share. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Container,
+  type Mounted,
+  mounted,
   type Pod,
   RESTRICTED_CONTAINER,
   RESTRICTED_POD,
+  readScripts,
+  SCRIPTS_FOLDER,
   type Scope,
-  type Volume,
-  type VolumeMount,
 } from "../common";
 import type { Settings } from "./args";
 import type { Backend } from "./backend-args";
 import { tlsFolder } from "./config";
+import { DEFAULTS } from "./defaults";
 import { imageTag } from "./releases";
 
 /** The user `nova` in OpenStack-Helm's images. */
 const NOVA_ID = 42424;
-const SCRIPTS_FOLDER = "/opt/flotilla";
 
 /** Readable through the pod's `fsGroup`, and by nobody else. */
 export const PRIVATE_MODE = 0o440;
 
-let scriptTexts: Record<string, string> | undefined;
-
-export function scripts(): Record<string, string> {
-  const folder = join(__dirname, "scripts");
-  scriptTexts ??= Object.fromEntries(
-    readdirSync(folder)
-      .filter((file) => file.endsWith(".py"))
-      .map((file) => [file, readFileSync(join(folder, file), "utf8")]),
-  );
-  return scriptTexts;
-}
+const scriptNames = readdirSync(join(__dirname, "scripts")).filter((name) => name.endsWith(".py"));
+export const SCRIPTS = readScripts(__dirname, scriptNames);
 
 export function runScript(file: string): string[] {
   return ["python3", `${SCRIPTS_FOLDER}/${file}`];
@@ -46,20 +39,10 @@ export function labelsOf({ name }: Settings, component: string): Record<string, 
   };
 }
 
-/** A volume, and where it goes. */
-export interface Mounted {
-  readonly volume: Volume;
-  readonly mounts: readonly VolumeMount[];
-}
-
-export function mountedAt(mountPath: string, volume: Volume): Mounted {
-  return { volume, mounts: [{ name: volume.name, mountPath, readOnly: volume.emptyDir ? undefined : true }] };
-}
-
 export function baseVolumes({ name }: Settings): Mounted[] {
   return [
-    mountedAt("/tmp", { name: "tmp", emptyDir: {} }),
-    mountedAt(SCRIPTS_FOLDER, { name: "scripts", configMap: { name: `${name}-scripts` } }),
+    mounted({ name: "tmp", emptyDir: {} }, "/tmp"),
+    mounted({ name: "scripts", configMap: { name: `${name}-scripts` } }, SCRIPTS_FOLDER, true),
   ];
 }
 
@@ -72,7 +55,8 @@ export function tlsVolumes(settings: Settings, backend: Backend): Mounted[] {
     { secret: { name: tls.caSecret, items: [{ key: tls.caKey, path: "ca.crt" }] } },
     ...(tls.clientSecret === undefined ? [] : [{ secret: { name: tls.clientSecret, items: clientItems } }]),
   ];
-  return [mountedAt(tlsFolder(backend), { name: `${backend}-tls`, projected: { defaultMode: PRIVATE_MODE, sources } })];
+  const volume = { name: `${backend}-tls`, projected: { defaultMode: PRIVATE_MODE, sources } };
+  return [mounted(volume, tlsFolder(backend), true)];
 }
 
 export function novaContainer(scope: Scope, settings: Settings, volumes: readonly Mounted[]): Omit<Container, "name"> {
@@ -93,7 +77,7 @@ export function novaPod(settings: Settings, volumes: readonly Mounted[]): Omit<P
     automountServiceAccountToken: false,
     enableServiceLinks: false,
     // Selectors merge by key, so a default that always applied could never be taken away.
-    nodeSelector: settings.nodeSelector ? undefined : { "openstack-control-plane": "enabled" },
+    nodeSelector: settings.nodeSelector ? undefined : DEFAULTS.nodeSelector,
     securityContext: { ...RESTRICTED_POD, runAsUser: NOVA_ID, runAsGroup: NOVA_ID, fsGroup: NOVA_ID },
     volumes: volumes.map(({ volume }) => volume),
   };

@@ -13,11 +13,6 @@ export function imageTag(release: Release): string {
   return `${release}-ubuntu_${isAtLeast(release, "2025.1") ? "noble" : "jammy"}`;
 }
 
-/** Zed's Placement answers only administrators. */
-export function defaultRoles(release: Release): string[] {
-  return isAtLeast(release, "2023.1") ? ["service"] : ["admin"];
-}
-
 export const ALL_FILTERS = "nova.scheduler.filters.all_filters";
 
 /** Nova's default `enabled_filters`, each with what happens without it. */

@@ -1,4 +1,4 @@
-import { type Requirement, requireData, requireNamespace, valueAt } from "../common";
+import { parseArgs, type Requirement, requireData, requireNamespace, valueAt } from "../common";
 import { argsSchema, type NovaSchedulerArgs, type Settings } from "./args";
 import { adminKeys, BACKENDS, type Backend, snippetKey } from "./backend-args";
 import { nameOf, readIni, setting, writeIni } from "./ini";
@@ -23,12 +23,12 @@ function faultOfSnippet(text: string, backend?: Backend): string | undefined {
   // Another way to log in, such as an application credential, has options of its own.
   const needed =
     backend && !(backend === "placement" && values.has("placement.auth_type")) ? ACCOUNT_OPTIONS[backend] : [];
-  const [fault] = needed.flatMap((option) => {
+  for (const option of needed) {
     const value = values.get(nameOf(option));
-    if (!value) return [`does not set [${option.section}] ${option.key}`];
-    return typeof value === "object" ? [`has a $ in [${option.section}] ${option.key} that is not written as \\$`] : [];
-  });
-  return fault;
+    if (!value) return `does not set [${option.section}] ${option.key}`;
+    if (typeof value === "object") return `has a $ in [${option.section}] ${option.key} that is not written as \\$`;
+  }
+  return undefined;
 }
 
 function inspectSnippet(kind: "Secret" | "ConfigMap", key: string, backend?: Backend) {
@@ -86,16 +86,11 @@ function snippetRequirements({ namespace, snippets }: Settings): Requirement[] {
 
 /** What must be in the cluster beforehand. The pods themselves wait for what must be in OpenStack. */
 export function novaSchedulerRequirements(args: NovaSchedulerArgs): Requirement[] {
-  const settings = argsSchema.parse(args);
+  const settings = parseArgs("NovaScheduler", argsSchema, args);
+  const reason = "the scheduler joins the OpenStack control plane there";
   return [
-    requireNamespace(settings.namespace, {
-      reason: "the scheduler joins the OpenStack control plane there",
-      path: ["namespace"],
-    }),
-    ...BACKENDS.flatMap((backend) => [
-      ...accountRequirements(settings, backend),
-      ...tlsRequirements(settings, backend),
-    ]),
+    requireNamespace(settings.namespace, { reason, path: ["namespace"] }),
+    ...BACKENDS.flatMap((each) => [...accountRequirements(settings, each), ...tlsRequirements(settings, each)]),
     ...snippetRequirements(settings),
   ];
 }

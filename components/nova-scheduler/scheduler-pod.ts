@@ -1,20 +1,11 @@
 import type * as k8s from "@pulumi/kubernetes";
-import type { Affinity, Scope, Workload } from "../common";
+import { type Affinity, type Mounted, mounted, type Scope, type Workload } from "../common";
 import { secretName } from "./accounts";
 import type { ProbeKind, Settings } from "./args";
 import { BACKENDS, snippetKey } from "./backend-args";
 import { lockPath } from "./config";
-import {
-  baseVolumes,
-  labelsOf,
-  type Mounted,
-  mountedAt,
-  novaContainer,
-  novaPod,
-  PRIVATE_MODE,
-  runScript,
-  tlsVolumes,
-} from "./pod-parts";
+import { DEFAULTS } from "./defaults";
+import { baseVolumes, labelsOf, novaContainer, novaPod, PRIVATE_MODE, runScript, tlsVolumes } from "./pod-parts";
 
 /** Flags apply from left to right. Without the second, nova would read the snippets first and let nova.conf win. */
 const CONFIG_FLAGS = ["--config-file", "/etc/nova/nova.conf", "--config-dir", "/etc/nova/nova.conf.d"];
@@ -68,7 +59,7 @@ function configVolume(settings: Settings): Mounted {
 
 function lockVolumes(settings: Settings): Mounted[] {
   const path = lockPath(settings);
-  return /^\/(?!tmp(\/|$))./.test(path) ? [mountedAt(path, { name: "locks", emptyDir: {} })] : [];
+  return /^\/(?!tmp(\/|$))./.test(path) ? [mounted({ name: "locks", emptyDir: {} }, path)] : [];
 }
 
 function probe({ probes }: Settings, kind: ProbeKind): k8s.types.input.core.v1.Probe | undefined {
@@ -84,7 +75,7 @@ export function schedulerSelector(settings: Settings): Record<string, string> {
 }
 
 function antiAffinity(settings: Settings): Affinity | undefined {
-  const { type, topologyKey, weight = 10 } = settings.antiAffinity;
+  const { type, topologyKey, weight = DEFAULTS.antiAffinityWeight } = settings.antiAffinity;
   const term = {
     labelSelector: { matchLabels: schedulerSelector(settings) },
     topologyKey,

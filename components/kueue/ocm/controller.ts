@@ -2,17 +2,19 @@
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import {
+  allowInCluster,
+  allowInNamespace,
   asWorkload,
   deployment,
   type EnvVar,
   fieldEnv,
-  grant,
   type Pod,
   type PolicyRule,
   RESTRICTED_CONTAINER,
   RESTRICTED_POD,
   rule,
   type Scope,
+  variables,
 } from "../../common";
 import type { OcmSettings } from "../args";
 import { KUEUE_GROUP } from "../frameworks";
@@ -51,8 +53,8 @@ function environment(kueueNamespace: string, { clusterProxy }: OcmSettings): Env
     fieldEnv("POD_NAME", "metadata.name"),
     fieldEnv("POD_NAMESPACE", "metadata.namespace"),
     fieldEnv("SERVICE_ACCOUNT_NAME", "spec.serviceAccountName"),
-    ...(clusterProxy ? [{ name: "CLUSTER_PROXY_URL", value: clusterProxy.url }] : []),
-    ...(clusterProxy?.impersonation ? [{ name: "CLUSTER_PROXY_IMPERSONATION_ENABLED", value: "true" }] : []),
+    ...variables({ CLUSTER_PROXY_URL: clusterProxy?.url }),
+    ...variables({ CLUSTER_PROXY_IMPERSONATION_ENABLED: clusterProxy?.impersonation ? "true" : undefined }),
   ];
 }
 
@@ -79,42 +81,18 @@ function controllerPod(scope: Scope, kueueNamespace: string, ocm: OcmSettings): 
   };
 }
 
-/** The Deployment depends on all its rights, so whatever needs it to lift a finalizer need depend on it alone. */
-export function createController(
-  scope: Scope,
-  parent: pulumi.Resource,
-  kueueNamespace: string,
-  ocm: OcmSettings,
-): k8s.apps.v1.Deployment {
+/** The Deployment depends on all its roles, so an object whose finalizer it removes needs only this one dependency. */
+export function createController(scope: Scope, kueueNamespace: string, ocm: OcmSettings): k8s.apps.v1.Deployment {
   const account = { name: ACCOUNT, namespace: ocm.namespace };
-  const serviceAccount = new k8s.core.v1.ServiceAccount(
-    scope.id("controller-service-account"),
-    { metadata: scope.metadata(account) },
-    { parent },
-  );
-  const clusterRole = new k8s.rbac.v1.ClusterRole(
-    scope.id("controller-cluster-role"),
-    { metadata: scope.metadata({ name: ROLE }), rules: CLUSTER_RULES },
-    { parent },
-  );
-  const clusterBinding = new k8s.rbac.v1.ClusterRoleBinding(
-    scope.id("controller-cluster-role-binding"),
-    { metadata: scope.metadata({ name: ROLE }), ...grant("ClusterRole", ROLE, account) },
-    { parent, dependsOn: [serviceAccount, clusterRole] },
-  );
-  const allowIn = (namespace: string, purpose: string, rules: PolicyRule[]): pulumi.Resource => {
-    const metadata = scope.metadata({ name: `${NAME}-${purpose}`, namespace });
-    const role = new k8s.rbac.v1.Role(scope.id(`controller-${purpose}-role`), { metadata, rules }, { parent });
-    return new k8s.rbac.v1.RoleBinding(
-      scope.id(`controller-${purpose}-role-binding`),
-      { metadata, ...grant("Role", metadata.name, account) },
-      { parent, dependsOn: [serviceAccount, role] },
-    );
-  };
-  const dependsOn = [
-    clusterBinding,
-    allowIn(ocm.namespace, "leader", LEADER_RULES),
-    allowIn(kueueNamespace, "kubeconfigs", KUBECONFIG_RULES),
+  const args = { metadata: scope.metadata(account) };
+  const serviceAccount = new k8s.core.v1.ServiceAccount(scope.id("controller-service-account"), args, scope.after());
+  const to = { accounts: [account], after: [serviceAccount] };
+  const allowIn = (namespace: string, use: string, rules: PolicyRule[]): readonly pulumi.Resource[] =>
+    allowInNamespace(scope, namespace, { child: `controller-${use}-role`, name: `${NAME}-${use}`, rules, ...to });
+  const rights = [
+    ...allowInCluster(scope, { child: "controller-cluster-role", name: ROLE, rules: CLUSTER_RULES, ...to }),
+    ...allowIn(ocm.namespace, "leader", LEADER_RULES),
+    ...allowIn(kueueNamespace, "kubeconfigs", KUBECONFIG_RULES),
   ];
   const workload = {
     name: NAME,
@@ -124,8 +102,7 @@ export function createController(
     options: [ocm.controller],
   };
   return new k8s.apps.v1.Deployment(scope.id("controller"), deployment(scope, workload, { replicas: 1 }), {
-    parent,
-    dependsOn,
+    ...scope.after(...rights),
     ...asWorkload("The hub learns of no new spoke or token. Jobs keep running."),
   });
 }

@@ -1,5 +1,5 @@
 /** The objects by which Open Cluster Management carries queues to spokes. */
-import { checksum, groupBy, IMAGES, MANAGED_BY, rule, sortedEntries } from "../../common";
+import { checksum, groupBy, IMAGES, MANAGED_BY, type ObjectName, rule, sortedEntries } from "../../common";
 import type { HubSettings, OcmSettings } from "../args";
 import { KUEUE_GROUP } from "../frameworks";
 import { admissionCheck, type Manifest, workerQueues } from "../manifests";
@@ -9,7 +9,7 @@ import type { Capacity, SharedSettings } from "../settings";
 export const ADDON_GROUP = "addon.open-cluster-management.io";
 export const CLUSTER_GROUP = "cluster.open-cluster-management.io";
 
-export const ADDON_NAME = "multicluster-kueue-manager";
+const ADDON_NAME = "multicluster-kueue-manager";
 const ADDON_VERSION = IMAGES.kueueAddon.tag.replace(/^v/, "");
 
 /** The placement of all spokes, and the start of the name of each group's. */
@@ -19,8 +19,8 @@ export const ALL_SPOKES = "kueue-addon";
 export const DELIVERED_BY = "flotilla/delivered-by";
 
 /** Spokes whose queues are the same. */
-export interface SpokeGroup {
-  /** That of its first spoke, so that a new quota changes the template in place. */
+interface SpokeGroup {
+  /** The name of its first spoke, so that a new quota changes the template in place. */
   readonly name: string;
   readonly spokes: readonly string[];
   readonly payload: readonly Manifest[];
@@ -103,11 +103,7 @@ export function clusterSetBinding(namespace: string, { clusterSet }: OcmSettings
 }
 
 /** Selects exactly these clusters, also while they are down: to drop one would delete its queues. */
-export function placement(
-  metadata: { readonly name: string; readonly namespace: string },
-  { clusterSet }: OcmSettings,
-  spokes: readonly string[],
-): Manifest {
+export function placement(metadata: ObjectName, { clusterSet }: OcmSettings, spokes: readonly string[]): Manifest {
   const celExpressions = [`managedCluster.metadata.name in ${JSON.stringify(spokes)}`];
   return {
     apiVersion: `${CLUSTER_GROUP}/v1beta1`,
@@ -147,7 +143,7 @@ export function clusterManagementAddOn(namespace: string, groups: readonly Spoke
   };
 }
 
-/** Has the controller keep a MultiKueueConfig in step with the placement. No queue lists it: it never passes a job. */
+/** Makes the controller keep a MultiKueueConfig in step with the placement. It admits no job, so no queue lists it. */
 export function placementCheck(queue: string): Manifest {
   return admissionCheck(`placement-${queue}`, "open-cluster-management.io/placement", {
     apiGroup: CLUSTER_GROUP,

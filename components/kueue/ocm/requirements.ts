@@ -1,4 +1,4 @@
-import { type Requirement, requireNamespace, valueAt } from "../../common";
+import { type Requirement, requireNamespace, requireObject, valueAt } from "../../common";
 import { type HubSettings, type OcmSettings, ocmOf } from "../args";
 import { isStockController } from "../check";
 import { KUEUE_GROUP } from "../frameworks";
@@ -23,21 +23,18 @@ function hubRequirements(): Requirement[] {
     api(`${ADDON_GROUP}/v1alpha1`, "AddOnTemplate", reason, INSTALL_HUB),
     api(`${CLUSTER_GROUP}/v1beta1`, "Placement", reason, INSTALL_HUB),
     api(`${CLUSTER_GROUP}/v1beta2`, "ManagedClusterSetBinding", reason, INSTALL_HUB),
-    {
-      type: "object",
-      apiVersion: "apiextensions.k8s.io/v1",
-      kind: "CustomResourceDefinition",
-      name: `placements.${CLUSTER_GROUP}`,
+    requireObject("apiextensions.k8s.io/v1", "CustomResourceDefinition", `placements.${CLUSTER_GROUP}`, {
       reason,
       fix: INSTALL_HUB,
       path: ["mode"],
       inspect: (crd) => (JSON.stringify(crd).includes('"celSelector"') ? undefined : "is too old to have celSelector"),
-    },
+    }),
   ];
 }
 
 function controllerRequirements({ images }: HubSettings, { namespace }: OcmSettings): Requirement[] {
-  const permissionImage = "quay.io/open-cluster-management/cluster-permission:latest";
+  const image =
+    "--set global.imageOverrides.cluster_permission=quay.io/open-cluster-management/cluster-permission:latest";
   const oldKueueApi = api(
     `${KUEUE_GROUP}/v1beta1`,
     "AdmissionCheck",
@@ -56,12 +53,7 @@ function controllerRequirements({ images }: HubSettings, { namespace }: OcmSetti
       "rbac.open-cluster-management.io/v1alpha1",
       "ClusterPermission",
       "the add-on grants the hub its rights on each spoke with it",
-      helm(
-        "cluster-permission",
-        "0.16.2",
-        "open-cluster-management",
-        `--set global.imageOverrides.cluster_permission=${permissionImage}`,
-      ),
+      helm("cluster-permission", "0.16.2", "open-cluster-management", image),
     ),
     ...(isStockController(images) ? [oldKueueApi] : []),
   ];
@@ -71,50 +63,35 @@ function proxyRequirement(): Requirement {
   const flags = "--set userServer.enabled=true,enableServiceProxy=true";
   const placement =
     "--set installByPlacement.placementName=global,installByPlacement.placementNamespace=open-cluster-management-addon";
-  return {
-    type: "object",
-    apiVersion: `${ADDON_GROUP}/v1alpha1`,
-    kind: "ClusterManagementAddOn",
-    name: "cluster-proxy",
+  return requireObject(`${ADDON_GROUP}/v1alpha1`, "ClusterManagementAddOn", "cluster-proxy", {
     reason: "the hub reaches its spokes through it",
     fix: helm("cluster-proxy", "0.11.0", "open-cluster-management-addon", flags, placement),
     path: ["ocm", "clusterProxy"],
     standIn: { spec: {} },
-  };
+  });
 }
 
 function clusterSetRequirements(namespace: string, ocm: OcmSettings): Requirement[] {
-  const set: Requirement = {
-    type: "object",
-    apiVersion: `${CLUSTER_GROUP}/v1beta2`,
-    kind: "ManagedClusterSet",
-    name: ocm.clusterSet,
+  const set = requireObject(`${CLUSTER_GROUP}/v1beta2`, "ManagedClusterSet", ocm.clusterSet, {
     reason: "placements choose spokes from it",
     fix: "Name one of: kubectl --context CONTEXT get managedclustersets",
     path: ["ocm", "clusterSet"],
     standIn: { spec: { clusterSelector: { selectorType: "LabelSelector", labelSelector: {} } } },
-  };
+  });
   const { apiVersion, kind, metadata, spec } = clusterSetBinding(namespace, ocm);
-  const binding: Requirement = {
-    type: "object",
-    apiVersion,
-    kind,
-    ...metadata,
+  const binding = requireObject(apiVersion, kind, metadata.name, {
+    namespace,
     reason: "placements see only the sets that are bound to their namespace",
     fix: "Set ocm.bindClusterSet to true.",
     path: ["ocm", "bindClusterSet"],
     standIn: { spec },
-  };
+  });
   return ocm.bindClusterSet ? [set] : [set, binding];
 }
 
 function managedClusterRequirement(name: string, { clusterProxy }: OcmSettings): Requirement {
   const url = `https://${name}.invalid`;
-  return {
-    type: "object",
-    apiVersion: `${CLUSTER_GROUP}/v1`,
-    kind: "ManagedCluster",
-    name,
+  return requireObject(`${CLUSTER_GROUP}/v1`, "ManagedCluster", name, {
     reason: "OCM delivers that spoke's queues and the hub's access to it",
     fix: [
       `Join the spoke with the klusterlet chart, setting klusterlet.clusterName=${name}${clusterProxy ? "" : " and klusterlet.externalServerURLs"}.`,
@@ -128,7 +105,7 @@ function managedClusterRequirement(name: string, { clusterProxy }: OcmSettings):
       return clusterProxy || address ? undefined : "has registered no address";
     },
     standIn: { spec: { hubAcceptsClient: true, managedClusterClientConfigs: [{ url }] } },
-  };
+  });
 }
 
 export function ocmRequirements(settings: HubSettings): Requirement[] {

@@ -113,7 +113,7 @@ const BAD_SETTINGS = {
   "a config's flag that the component overrides": [
     { migStrategy: "none", configs: { a: { flags: { migStrategy: "single" } } } },
     "configs.a.flags.migStrategy",
-    /beats every config/,
+    /overrides every config/,
   ],
   "MPS under the component's mixed": [{ ...WITH_MPS, migStrategy: "mixed" }, "configs.shared.sharing.mps", /exits/],
   "driver roots that differ": [

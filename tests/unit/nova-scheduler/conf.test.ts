@@ -38,11 +38,11 @@ describe("novaScheduler.conf", () => {
 
   for (const [conf, path, pattern, more] of [
     [{ DEFAULT: { a: "x\n[database]" } }, "DEFAULT.a", /line break/],
-    [{ DEFAULT: { "a\nb": 1 } }, 'DEFAULT["a\\nb"]', /no option's name/],
+    [{ DEFAULT: { "a\nb": 1 } }, 'DEFAULT["a\\nb"]', /not a valid option name/],
     [{ DEFAULT: { Debug: true } }, "DEFAULT.Debug", /lower-case/],
     [{ default: { debug: true } }, "default.debug", /DEFAULT/],
     [{ DEFAULT: { a: ["x,y"] } }, "DEFAULT.a", /comma/],
-    [{ DEFAULT: { a: { b: 1 } } }, "DEFAULT.a", /no value of a nova option/],
+    [{ DEFAULT: { a: { b: 1 } } }, "DEFAULT.a", /not a valid value for a nova option/],
     [{ DEFAULT: { host: "one" } }, "DEFAULT.host", /StatefulSet/],
     [{ DEFAULT: { log_dir: "/var/log/nova" } }, "DEFAULT.log_dir", /read-only/],
     [{ DEFAULT: { transport_url: "rabbit://" } }, "DEFAULT.transport_url", /set messaging/],

@@ -141,7 +141,7 @@ describe("unquoted values", () => {
     );
     assert.deepEqual(
       [cluster.wave, cluster.readiness, cluster.devicePlugin],
-      [2, { timeoutSeconds: 1200, allowDeadNodes: true }, undefined],
+      [2, { timeoutSeconds: 1200, allowDeadNodes: true, maxUnavailable: 1 }, undefined],
     );
   });
 
