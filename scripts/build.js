@@ -34,6 +34,7 @@ if (!isForTheCloneItself()) {
   rmSync(dist, { recursive: true, force: true });
   compile();
   copyScripts();
+  require("./describe-arguments").describeArguments(join(dist, "components"));
   // `flotilla review` starts this file beside the folder cli/, as in a clone.
   write("bin/flotilla.js", 'require("../cli/main.js");');
   // A sandbox keeps its state beside the code, where the next `npm ci` would delete it under its running servers.
