@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../components/common/problems";
+import { UserError } from "../components/common";
 import { ControlPlane } from "./cluster/control-plane";
 import { ETCD, startEtcd } from "./cluster/etcd";
 import { writeKubeconfig } from "./cluster/kubeconfig";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
-import { UserError } from "../components/common/problems";
+import { UserError } from "../components/common";
 import { shellWord } from "../fleet/live/requirements";
 import { type Plan, planFile } from "../fleet/plan";
 import { LocalClusters } from "./clusters";

@@ -37,7 +37,7 @@ if (!dependenciesAreCurrent()) {
 // Before the hook, through which the compiler that it brings along would take a second longer to load.
 require("@pulumi/pulumi");
 require("tsx/cjs");
-const { UserError } = require("../components/common/problems.ts");
+const { UserError } = require("../components/common");
 const [script, ...args] = process.argv.slice(2);
 require(`./${script}.ts`)
   .main(args)

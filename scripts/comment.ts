@@ -1,7 +1,7 @@
 /** Keeps one comment for each stack on a pull request. The review workflow runs it as: comment STACK REPORT_FILE */
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { UserError } from "../components/common/problems";
+import { UserError } from "../components/common";
 
 /** The account behind a workflow's `GITHUB_TOKEN`. No person can have a name with brackets. */
 const BOT = "github-actions[bot]";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { UserError } from "../components/common/problems";
+import { UserError } from "../components/common";
 import { runVisibly } from "../sandbox/system/processes";
 import { installTools, logToStderr } from "../sandbox/tools/cache";
 import { kubernetes, kwok } from "../sandbox/tools/kubernetes";

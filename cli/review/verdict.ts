@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { count } from "../../components/common";
+import type { Findings } from "./findings";
 import type { Action } from "./findings/changes";
-import type { Findings } from "./report";
 
 function totals({ changes, restarts, rotations, drift }: Findings): string[] {
   const performed = (action: Action): number => changes.filter((change) => change.action === action).length;

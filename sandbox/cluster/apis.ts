@@ -1,4 +1,4 @@
-import { apiGroupOf, type Requirement } from "../../components/common/requirements";
+import { apiGroupOf, type Requirement } from "../../components/common";
 import { until } from "../system/wait";
 import type { Tool } from "../tools/cache";
 import { manifestsOf, nfdCrds, ocmCrds } from "../tools/kubernetes";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
-import { UserError } from "../../components/common/problems";
+import { UserError } from "../../components/common";
 
 export interface KubeObject {
   readonly apiVersion: string;

@@ -1,4 +1,4 @@
-import type { Requirement } from "../../components/common/requirements";
+import type { Requirement } from "../../components/common";
 
 export interface NodeSpec {
   readonly labels?: Readonly<Record<string, string>>;

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { ObjectRequirement, Requirement } from "../../components/common/requirements";
+import type { ObjectRequirement, Requirement } from "../../components/common";
 import type { KubeClient, KubeObject } from "./client";
 import { NO_PROVISIONER } from "./storage";
 

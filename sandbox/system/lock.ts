@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import { UserError } from "../../components/common/problems";
+import { UserError } from "../../components/common";
 import { exitCodeOf, spawnTethered } from "./processes";
 
 /**

@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { UserError } from "../../components/common/problems";
+import { UserError } from "../../components/common";
 
 export interface ProcessOptions {
   readonly cwd?: string;

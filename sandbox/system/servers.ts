@@ -1,6 +1,6 @@
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { UserError } from "../../components/common/problems";
+import { UserError } from "../../components/common";
 import { readJson, writeJson } from "./files";
 import { lastLines, spawnTethered, type Tethered } from "./processes";
 import { until } from "./wait";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "../../components/common/problems";
+import { UserError } from "../../components/common";
 
 const PATIENCE_MINUTES = 5;
 

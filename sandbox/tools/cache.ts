@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { UserError } from "../../components/common/problems";
+import { UserError } from "../../components/common";
 import { withLock } from "../system/lock";
 
 export type Log = (line: string) => void;

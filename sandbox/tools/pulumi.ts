@@ -1,7 +1,7 @@
 import { existsSync, linkSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { version as sdkVersion } from "@pulumi/pulumi/version";
-import { UserError } from "../../components/common/problems";
+import { UserError } from "../../components/common";
 import { run } from "../system/processes";
 import { allOnPath, cacheFolder, folderOf, installTools, isInstalled, type Log, programOf, type Tool } from "./cache";
 import { goTool } from "./go";

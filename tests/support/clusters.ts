@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Requirement } from "../../components/common/requirements";
+import type { Requirement } from "../../components/common";
 import type { Access, KubeClient } from "../../sandbox/cluster/client";
 import type { ClusterSpec } from "../../sandbox/cluster/spec";
 import { LocalClusters } from "../../sandbox/clusters";

@@ -50,7 +50,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stringify } from "yaml";
-import { ProblemsError } from "../../components/common/problems";
+import { ProblemsError } from "../../components/common";
 import { planFile } from "../../fleet/plan";
 import { Sandbox } from "../../sandbox/sandbox";
 import { type Outcome, start } from "../../sandbox/system/processes";

@@ -1,0 +1,54 @@
+import { compareText } from "../../../components/common";
+import { type Comparison, type Skipped, type Step, subjectOf } from "../compare/comparison";
+import { deliveredSteps } from "../compare/delivered";
+import { type AccessChange, findAccessChanges } from "./access";
+import { type Change, findChanges } from "./changes";
+import { type ClusterChange, findClusters } from "./clusters";
+import { type Drift, findDrift } from "./drift";
+import { findMeshChanges, type MeshFindings } from "./links";
+import { findMoves, type Move } from "./moves";
+import { Places } from "./places";
+import { findQuotas, type QuotaChange } from "./quotas";
+import { findRestarts, type Restart } from "./restarts";
+import { findRotations, type Rotation } from "./rotations";
+
+export interface Findings extends MeshFindings, Pick<Comparison, "stack" | "base" | "errors" | "warnings"> {
+  readonly mode: "offline" | "live";
+  readonly skipped: readonly Skipped[];
+  readonly clusters: readonly ClusterChange[];
+  readonly changes: readonly Change[];
+  readonly restarts: readonly Restart[];
+  readonly moves: readonly Move[];
+  readonly rotations: readonly Rotation[];
+  readonly quotas: readonly QuotaChange[];
+  readonly access: readonly AccessChange[];
+  readonly drift: readonly Drift[];
+}
+
+/** The engine's order depends on timing, and a report must not. */
+function sorted(steps: readonly Step[]): Step[] {
+  return steps.toSorted((a, b) => compareText(subjectOf(a).name, subjectOf(b).name));
+}
+
+export function findingsOf(comparison: Comparison): Findings {
+  const { stack, base, errors, warnings, skipped = [] } = comparison;
+  const places = new Places(comparison);
+  const steps = sorted([...comparison.steps, ...deliveredSteps(comparison)]);
+  return {
+    stack,
+    mode: base === undefined ? "live" : "offline",
+    base,
+    errors,
+    warnings,
+    skipped,
+    clusters: findClusters(steps, places),
+    changes: findChanges(steps, places),
+    restarts: findRestarts(steps, places),
+    moves: findMoves(steps, places),
+    rotations: findRotations(steps, places),
+    ...findMeshChanges(comparison, places),
+    quotas: findQuotas(steps, places),
+    access: findAccessChanges(steps, places),
+    drift: findDrift(sorted(comparison.drift), places),
+  };
+}
