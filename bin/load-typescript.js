@@ -1,4 +1,4 @@
-// Lets a clone run its sources. tsx, which the tests use, also inspects every dependency and so doubles the start-up.
+// Lets a clone run its sources: the command, the Pulumi program, the scripts and the tests.
 // Types are stripped unchecked. For exact lines in a stack trace, set NODE_OPTIONS=--enable-source-maps.
 const { hash } = require("node:crypto");
 const { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } = require("node:fs");

@@ -34,9 +34,7 @@ if (!dependenciesAreCurrent()) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-// Before the hook, through which the compiler that it brings along would take a second longer to load.
-require("@pulumi/pulumi");
-require("tsx/cjs");
+require("../bin/load-typescript.js");
 const { UserError } = require("../components/common");
 const [script, ...args] = process.argv.slice(2);
 require(`./${script}.ts`)

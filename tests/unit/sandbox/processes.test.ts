@@ -17,7 +17,7 @@ const SYSTEM = join(__dirname, "../../../sandbox/system");
 /** Runs `code` in another Node process, and resolves once that has printed something. */
 async function owner(code) {
   const prelude = `const { Servers } = require("./servers"), { withLock } = require("./lock"); setInterval(() => {}, 1e3);`;
-  const child = spawn(process.execPath, ["-r", "tsx/cjs", "-e", prelude + code], { cwd: SYSTEM });
+  const child = spawn(process.execPath, ["-r", "../../bin/load-typescript.js", "-e", prelude + code], { cwd: SYSTEM });
   await once(child.stdout, "data");
   return child;
 }
