@@ -72,7 +72,6 @@ export class LocalClusters {
 
   /** Ends every process. The folder stays, for the sake of its logs. */
   async stop(): Promise<void> {
-    for (const cluster of this.all) cluster.kube.close();
     await this.servers.stop();
   }
 

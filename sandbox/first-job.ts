@@ -2,8 +2,10 @@ import { randomBytes } from "node:crypto";
 import { parseQuantity, valueAt } from "../components/common";
 import { KUEUE_API, poolsOf } from "../components/kueue";
 import { capacities, workerName } from "../fleet/features/kueue/members";
+import { type KubeClient, type LiveObject, referenceTo } from "../fleet/live/client";
+import type { Manifest } from "../fleet/recording/recording";
 import type { FullStack } from "../fleet/stack/schema";
-import type { KubeClient, KubeObject } from "./cluster/client";
+import { AS_SANDBOX } from "./cluster/objects";
 import type { Sandbox } from "./sandbox";
 import { until } from "./system/wait";
 
@@ -16,7 +18,7 @@ export interface QueuedJob {
   readonly requests: Readonly<Record<string, string>>;
 }
 
-export function jobManifest({ name, namespace, queue, requests }: QueuedJob): KubeObject {
+export function jobManifest({ name, namespace, queue, requests }: QueuedJob): Manifest {
   const container = {
     name: "main",
     image: "docker.io/library/busybox:1.37",
@@ -31,16 +33,17 @@ export function jobManifest({ name, namespace, queue, requests }: QueuedJob): Ku
   };
 }
 
-export async function workloadOf(kube: KubeClient, job: KubeObject): Promise<KubeObject | undefined> {
+export async function workloadOf(kube: KubeClient, job: LiveObject): Promise<LiveObject | undefined> {
   const { namespace, uid } = job.metadata;
-  return (await kube.list(KUEUE_API, "Workload", namespace, `kueue.x-k8s.io/job-uid=${uid}`))[0];
+  const labelSelector = `kueue.x-k8s.io/job-uid=${uid}`;
+  return (await kube.list({ apiVersion: KUEUE_API, kind: "Workload", namespace }, { labelSelector }))[0];
 }
 
 /** Waits until a Job on the hub has succeeded, and returns the hub's name for the spoke that ran it. */
-export async function spokeThatRan(hub: KubeClient, job: KubeObject): Promise<string> {
+export async function spokeThatRan(hub: KubeClient, job: LiveObject): Promise<string> {
   const { name, namespace } = job.metadata;
   await until(`Job ${namespace}/${name} to complete`, async () =>
-    Boolean(valueAt(await hub.get(job.apiVersion, job.kind, name, namespace), ["status", "completionTime"])),
+    Boolean(valueAt(await hub.get(referenceTo(job)), ["status", "completionTime"])),
   );
   return String(valueAt(await workloadOf(hub, job), ["status", "clusterName"]));
 }
@@ -62,8 +65,8 @@ export async function submitFirstJob(sandbox: Sandbox, { kueue, hub, clusters }:
   }
   const { kube } = sandbox.cluster(hub.name);
   const name = `first-job-${randomBytes(3).toString("hex")}`;
-  const job = await kube.create(jobManifest({ name, namespace, queue: pool.name, requests: { cpu: CPU } }));
-  const worker = await spokeThatRan(kube, job);
+  const job = jobManifest({ name, namespace, queue: pool.name, requests: { cpu: CPU } });
+  const worker = await spokeThatRan(kube, await kube.create(job, AS_SANDBOX));
   const spoke = clusters.find((cluster) => workerName(cluster) === worker)?.name;
   return `Job ${namespace}/${name}, submitted to queue ${pool.name} on ${hub.name}, completed on ${spoke}.`;
 }

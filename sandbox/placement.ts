@@ -1,7 +1,7 @@
-import type { KubeObject } from "./cluster/client";
+import type { LiveObject } from "../fleet/live/client";
 import type { LocalCluster } from "./cluster/local-cluster";
 
-interface Pod extends KubeObject {
+interface Pod extends LiveObject {
   readonly spec: { readonly nodeName?: string };
   readonly status: { readonly phase: string };
 }
@@ -9,8 +9,8 @@ interface Pod extends KubeObject {
 const UNSCHEDULED = "(no node)";
 
 async function describeCluster({ spec, kube }: LocalCluster): Promise<string[]> {
-  const nodes = (await kube.list("v1", "Node")).map((node) => node.metadata.name);
-  const pods = await kube.list<Pod>("v1", "Pod");
+  const nodes = (await kube.list({ apiVersion: "v1", kind: "Node" })).map((node) => node.metadata.name);
+  const pods = (await kube.list({ apiVersion: "v1", kind: "Pod" })) as Pod[];
   if (pods.some((pod) => !pod.spec.nodeName)) nodes.push(UNSCHEDULED);
   const width = Math.max(...nodes.map((node) => node.length));
   const lines = nodes.flatMap((node) => {

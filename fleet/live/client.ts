@@ -1,7 +1,7 @@
 import { isPlainObject, type PlainObject } from "../../components/common";
 import { REQUEST_TIMEOUT_SECONDS } from "../cluster-keys";
 import type { Manifest } from "../recording/recording";
-import { failureOfStatus, notKubernetes } from "./failures";
+import { failureOfStatus, notKubernetes, RefusedError } from "./failures";
 import { type Request, Transport } from "./transport";
 
 const METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
@@ -15,6 +15,13 @@ export interface Kind {
 
 export interface Reference extends Kind {
   readonly name: string;
+  readonly subresource?: "status";
+}
+
+interface ApiResource {
+  readonly name: string;
+  readonly kind: string;
+  readonly namespaced: boolean;
 }
 
 export interface ManagedFields extends PlainObject {
@@ -47,9 +54,11 @@ function objectIn(body: string): PlainObject | undefined {
   }
 }
 
-/** A plain client for objects of any kind, as JSON. The library's own object API renames and drops fields. */
+/** Sends and returns objects of any kind as plain JSON. @kubernetes/client-node's models rename and drop fields. */
 export class KubeClient {
-  private readonly discovery = new Map<string, Promise<{ name: string; kind: string }[]>>();
+  /** The warnings that the server has sent, such as Pod Security's. */
+  readonly warnings: string[] = [];
+  private readonly discovery = new Map<string, Promise<{ resources: ApiResource[] } | undefined>>();
   private readonly transport: Transport;
 
   /** It connects at the first request. */
@@ -57,22 +66,26 @@ export class KubeClient {
     this.transport = new Transport(kubeconfig, timeoutSeconds);
   }
 
-  /** Nothing, if the object or its kind does not exist. */
+  /** Returns undefined if the object or its kind does not exist. */
   async get(reference: Reference, { metadataOnly = false } = {}): Promise<LiveObject | undefined> {
     return this.onObject(reference, { accept: metadataOnly ? METADATA_ONLY : undefined });
   }
 
   async list(kind: Kind, query: Record<string, string> = {}, { metadataOnly = false } = {}): Promise<LiveObject[]> {
     const path = await this.collection(kind);
-    const list =
-      path === undefined
-        ? undefined
-        : await this.call<{ items: LiveObject[] }>(path, { query, accept: metadataOnly ? METADATA_LIST : undefined });
+    const accept = metadataOnly ? METADATA_LIST : undefined;
+    const list = path === undefined ? undefined : await this.find<{ items: LiveObject[] }>(path, { query, accept });
     return list?.items ?? [];
   }
 
   async serves(kind: Kind): Promise<boolean> {
     return (await this.collection(kind)) !== undefined;
+  }
+
+  async create(manifest: Manifest, query: Record<string, string>): Promise<LiveObject> {
+    const path = await this.collection(referenceTo(manifest), "default");
+    if (!path) throw new RefusedError(404, `it does not serve ${manifest.kind} (${manifest.apiVersion})`);
+    return this.request(path, { method: "POST", body: manifest, query });
   }
 
   /** A server-side apply. */
@@ -85,7 +98,7 @@ export class KubeClient {
     });
   }
 
-  /** Puts `manifest` in the place of the whole object. */
+  /** Replaces the whole object. */
   async replace(manifest: Manifest, query: Record<string, string>): Promise<LiveObject | undefined> {
     return this.onObject(referenceTo(manifest), { method: "PUT", body: manifest, query });
   }
@@ -99,39 +112,64 @@ export class KubeClient {
     return this.onObject(reference, { method: "PATCH", contentType: "application/merge-patch+json", body, query });
   }
 
+  /** Its dependents, such as a Job's pods, are deleted after it. */
   async delete(reference: Reference): Promise<void> {
-    await this.onObject(reference, { method: "DELETE" });
+    await this.onObject(reference, { method: "DELETE", query: { propagationPolicy: "Background" } });
   }
 
   async version(): Promise<string> {
-    return (await this.call<{ gitVersion: string }>("/version"))?.gitVersion ?? "";
+    return (await this.find<{ gitVersion: string }>("/version"))?.gitVersion ?? "";
+  }
+
+  async isReady(): Promise<boolean> {
+    return (await this.transport.send("/readyz", {})).status === 200;
+  }
+
+  /** Throws unless the answer is a success. */
+  async request<T>(path: string, request: Request): Promise<T> {
+    const { status, headers, body } = await this.transport.send(path, request);
+    this.warnings.push(...(headers.warning ?? []));
+    const answer = objectIn(body);
+    if (status >= 300) throw failureOfStatus(status, answer?.kind === "Status" ? String(answer.message) : undefined);
+    if (!answer) throw notKubernetes("its answer is not JSON");
+    return answer as T;
   }
 
   close(): void {
     this.transport.close();
   }
 
-  private async onObject(reference: Reference, call: Request): Promise<LiveObject | undefined> {
-    const path = await this.collection(reference);
-    return path === undefined ? undefined : this.call(`${path}/${encodeURIComponent(reference.name)}`, call);
+  private async onObject({ name, subresource, ...kind }: Reference, request: Request): Promise<LiveObject | undefined> {
+    const path = await this.collection(kind, "default");
+    if (path === undefined) return undefined;
+    return this.find(`${path}/${encodeURIComponent(name)}${subresource ? `/${subresource}` : ""}`, request);
   }
 
-  private async collection({ apiVersion, kind, namespace }: Kind): Promise<string | undefined> {
+  private async collection({ apiVersion, kind, namespace }: Kind, fallback?: string): Promise<string | undefined> {
     const root = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
-    const resources =
-      this.discovery.get(root) ??
-      this.call<{ resources: { name: string; kind: string }[] }>(root).then((list) => list?.resources ?? []);
-    this.discovery.set(root, resources);
-    const plural = (await resources).find((each) => each.kind === kind && !each.name.includes("/"))?.name;
-    return plural && `${root}${namespace === undefined ? "" : `/namespaces/${namespace}`}/${plural}`;
+    const resource = await this.discover(root, kind);
+    const scope = resource?.namespaced && (namespace ?? fallback);
+    return resource && `${root}${scope ? `/namespaces/${scope}` : ""}/${resource.name}`;
   }
 
-  private async call<T>(path: string, call: Request = {}): Promise<T | undefined> {
-    const { status, body } = await this.transport.send(path, call);
-    if (status === 404) return undefined;
-    const answer = objectIn(body);
-    if (status >= 300) throw failureOfStatus(status, answer?.kind === "Status" ? String(answer.message) : undefined);
-    if (!answer) throw notKubernetes("its answer is not JSON");
-    return answer as T;
+  /** An answer is kept only if it has the kind: a CRD may be installed later, and a failed server may come back. */
+  private async discover(root: string, kind: string): Promise<ApiResource | undefined> {
+    const group = this.discovery.get(root) ?? this.find<{ resources: ApiResource[] }>(root);
+    this.discovery.set(root, group);
+    let resource: ApiResource | undefined;
+    try {
+      resource = (await group)?.resources?.find((each) => each.kind === kind && !each.name.includes("/"));
+      return resource;
+    } finally {
+      if (!resource) this.discovery.delete(root);
+    }
+  }
+
+  /** Like `request`, but status 404 gives undefined. */
+  private find<T>(path: string, request: Request = {}): Promise<T | undefined> {
+    return this.request<T>(path, request).catch((cause: unknown) => {
+      if (cause instanceof RefusedError && cause.status === 404) return undefined;
+      throw cause;
+    });
   }
 }

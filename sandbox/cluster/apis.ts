@@ -1,10 +1,12 @@
 import { apiGroupOf, type Requirement } from "../../components/common";
+import { type KubeClient, referenceTo } from "../../fleet/live/client";
+import type { Manifest } from "../../fleet/recording/recording";
 import { until } from "../system/wait";
 import type { Tool } from "../tools/cache";
 import { manifestsOf, nfdCrds, ocmCrds } from "../tools/kubernetes";
-import type { KubeClient, KubeObject } from "./client";
+import { AS_SANDBOX, createIfMissing } from "./objects";
 
-export interface Crd extends KubeObject {
+export interface Crd extends Manifest {
   readonly spec: {
     readonly group: string;
     readonly names: { readonly kind: string; readonly plural: string };
@@ -13,7 +15,7 @@ export interface Crd extends KubeObject {
   };
 }
 
-const CRD = ["apiextensions.k8s.io/v1", "CustomResourceDefinition"] as const;
+const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
 export function needsKueue(requirements: readonly Requirement[]): boolean {
   return requirements.some((requirement) => apiGroupOf(requirement) === "kueue.x-k8s.io");
@@ -28,24 +30,22 @@ export function crdToolsFor(requirements: readonly Requirement[]): Tool[] {
   ];
 }
 
-export function isCrd(object: KubeObject): object is Crd {
-  return object.kind === CRD[1];
+export function isCrd(object: Manifest): object is Crd {
+  return object.kind === CRD.kind;
 }
 
 async function untilServed(kube: KubeClient, { spec }: Crd): Promise<void> {
   for (const version of spec.versions.filter(({ served }) => served)) {
-    const apiVersion = `${spec.group}/${version.name}`;
-    await until(`${spec.names.kind} (${apiVersion}) to be served`, () => kube.serves(apiVersion, spec.names.kind));
+    const api = { apiVersion: `${spec.group}/${version.name}`, kind: spec.names.kind };
+    await until(`${api.kind} (${api.apiVersion}) to be served`, () => kube.serves(api));
   }
 }
 
 /** Creates those that are missing, and waits until all are served. */
 export async function installCrds(kube: KubeClient, crds: readonly Crd[]): Promise<void> {
-  const missing = async ({ spec }: Crd): Promise<boolean> =>
-    !(await kube.serves(`${spec.group}/${spec.versions.find(({ served }) => served)?.name}`, spec.names.kind));
   await Promise.all(
     crds.map(async (crd) => {
-      if (await missing(crd)) await kube.createIfMissing(crd);
+      await createIfMissing(kube, crd);
       await untilServed(kube, crd);
     }),
   );
@@ -66,8 +66,7 @@ export function openCrd(requirement: Requirement, all: readonly Requirement[]): 
   const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
   const version = { name, served: true, storage: true, schema, subresources: { status: {} } };
   return {
-    apiVersion: CRD[0],
-    kind: CRD[1],
+    ...CRD,
     // Groups under k8s.io are refused without this annotation.
     metadata: { name: `${plural}.${group}`, annotations: { "api-approved.kubernetes.io": "unapproved, a stand-in" } },
     spec: { group, names: { kind, plural }, scope: clusterWide ? "Cluster" : "Namespaced", versions: [version] },
@@ -75,12 +74,12 @@ export function openCrd(requirement: Requirement, all: readonly Requirement[]): 
 }
 
 async function provideOpenCrd(kube: KubeClient, crd: Crd): Promise<void> {
-  const existing = await kube.find<Crd>(...CRD, crd.metadata.name);
-  if (existing) {
+  const existing = await kube.get(referenceTo(crd));
+  if (existing && isCrd(existing)) {
     const added = crd.spec.versions.map((version) => ({ ...version, storage: false }));
-    await kube.patch({ ...existing, spec: { versions: [...existing.spec.versions, ...added] } });
+    await kube.patch(referenceTo(crd), { spec: { versions: [...existing.spec.versions, ...added] } }, AS_SANDBOX);
   } else {
-    await kube.create(crd);
+    await kube.create(crd, AS_SANDBOX);
   }
   await untilServed(kube, crd);
 }
@@ -89,7 +88,6 @@ async function provideOpenCrd(kube: KubeClient, crd: Crd): Promise<void> {
 export async function provideApis(kube: KubeClient, requirements: readonly Requirement[]): Promise<void> {
   await installCrds(kube, crdToolsFor(requirements).flatMap(manifestsOf).filter(isCrd));
   for (const requirement of requirements) {
-    if (await kube.serves(requirement.apiVersion, requirement.kind)) continue;
-    await provideOpenCrd(kube, openCrd(requirement, requirements));
+    if (!(await kube.serves(requirement))) await provideOpenCrd(kube, openCrd(requirement, requirements));
   }
 }

@@ -1,15 +1,15 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { KubeClient } from "../../fleet/live/client";
 import { readJson, writeJson, writePrivate } from "../system/files";
 import { reservePort } from "../system/ports";
 import type { Servers } from "../system/servers";
 import { programOf } from "../tools/cache";
 import { kubernetes, kwok } from "../tools/kubernetes";
 import { rangesOf } from "./addresses";
-import { type Access, KubeClient } from "./client";
 import { ETCD, ETCD_URL } from "./etcd";
-import { writeKubeconfig } from "./kubeconfig";
+import { type Access, clientFor, writeKubeconfig } from "./kubeconfig";
 import type { NetworkSpec } from "./spec";
 
 export const PROGRAMS = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kwok", "kueue"] as const;
@@ -52,9 +52,9 @@ const newToken = (): string => randomBytes(24).toString("hex");
 
 /** One cluster's processes, and the files that they share. */
 export class ControlPlane {
-  readonly kube = new KubeClient(() => this.access);
   /** While true, nothing restarts the API server. */
   isSwitchedOff = false;
+  private client?: KubeClient;
 
   private constructor(
     private readonly id: string,
@@ -82,6 +82,12 @@ export class ControlPlane {
     const chain = readFileSync(this.file("tls/apiserver.crt"), "utf8");
     const ca = chain.slice(chain.lastIndexOf("-----BEGIN"));
     return { server: `https://127.0.0.1:${this.settings.port}`, ca, token: this.settings.token };
+  }
+
+  /** The administrator's client, once the API server has started. */
+  get kube(): KubeClient {
+    this.client ??= clientFor(this.access);
+    return this.client;
   }
 
   /** A kubeconfig with this cluster alone. */
@@ -132,7 +138,7 @@ export class ControlPlane {
       `--controllers=${CONTROLLERS.join(",")}`,
       `--service-account-private-key-file=${this.file("accounts.key")}`,
       `--root-ca-file=${this.file("ca.crt")}`,
-      // Deleting a namespace asks about every kind, which the default rate makes slow.
+      // Deleting a namespace lists every kind, which is slow at the default rate.
       "--kube-api-qps=500",
       "--kube-api-burst=1000",
     ]);
@@ -150,6 +156,7 @@ export class ControlPlane {
   async discardCredentials(): Promise<void> {
     await this.stop(PROGRAMS);
     rmSync(this.file("tls"), { recursive: true });
+    this.client = undefined;
     this.settings = { ...this.settings, token: newToken() };
     this.save();
   }
@@ -158,12 +165,11 @@ export class ControlPlane {
     this.servers.ensure(this.serverName(program), argv);
   }
 
-  async stop(programs: readonly Program[]): Promise<void> {
-    await this.servers.stop(programs.map((program) => this.serverName(program)));
-    this.kube.close();
+  stop(programs: readonly Program[]): Promise<void> {
+    return this.servers.stop(programs.map((program) => this.serverName(program)));
   }
 
-  /** Waits for something that `programs` bring about. */
+  /** Waits for `check`, and fails at once if etcd or one of `programs` has died. */
   until(programs: readonly Program[], what: string, check: () => Promise<boolean>): Promise<void> {
     const names = [ETCD, ...programs.map((program) => this.serverName(program))];
     return this.servers.until(names, `${what} of ${this.id}`, check);
@@ -172,9 +178,8 @@ export class ControlPlane {
   private async isReady(): Promise<boolean> {
     if (!existsSync(this.file("tls/apiserver.key"))) return false;
     try {
-      await this.kube.request("GET", "/readyz");
       // The system's namespaces may come a moment later.
-      return (await this.kube.list("v1", "Namespace")).length >= 4;
+      return (await this.kube.isReady()) && (await this.kube.list({ apiVersion: "v1", kind: "Namespace" })).length >= 4;
     } catch {
       return false;
     }

@@ -1,6 +1,22 @@
 import { stringify } from "yaml";
+import { KubeClient } from "../../fleet/live/client";
+import { singleContext } from "../../fleet/live/kubeconfig";
 import { writePrivate } from "../system/files";
-import type { Access } from "./client";
+
+export interface Access {
+  readonly server: string;
+  /** PEM. */
+  readonly ca: string;
+  readonly token: string;
+}
+
+/** An API server that shares a few cores with all the others can be slow. */
+const TIMEOUT_SECONDS = 120;
+
+export function clientFor({ server, ca, token }: Access): KubeClient {
+  const kubeconfig = singleContext({ server, "certificate-authority-data": btoa(ca) }, { token });
+  return new KubeClient(JSON.stringify(kubeconfig), TIMEOUT_SECONDS);
+}
 
 /** Writes one context for each entry. The first is the current one. */
 export function writeKubeconfig(file: string, contexts: ReadonlyMap<string, Access>): void {
@@ -11,7 +27,7 @@ export function writeKubeconfig(file: string, contexts: ReadonlyMap<string, Acce
     "current-context": entries[0]?.[0],
     clusters: entries.map(([name, { server, ca }]) => ({
       name,
-      cluster: { server, "certificate-authority-data": Buffer.from(ca).toString("base64") },
+      cluster: { server, "certificate-authority-data": btoa(ca) },
     })),
     users: entries.map(([name, { token }]) => ({ name, user: { token } })),
     contexts: entries.map(([name]) => ({ name, context: { cluster: name, user: name } })),

@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { valueAt } from "../../components/common";
+import type { Manifest } from "../../fleet/recording/recording";
 import { readJson, writeJson, writePrivate } from "../system/files";
 import { reservePort } from "../system/ports";
 import { programOf } from "../tools/cache";
 import { kueue, kueueManifests, manifestsOf } from "../tools/kubernetes";
 import { type Crd, installCrds, isCrd } from "./apis";
-import type { KubeObject } from "./client";
 import type { ControlPlane } from "./control-plane";
-import { namespaceNamed } from "./stand-ins";
+import { AS_SANDBOX, createIfMissing, namespaceNamed } from "./objects";
 
 // Kueue looks these up by name, and puts its own CA into the webhooks and CRDs.
 const SERVICE = "kueue-webhook-service";
@@ -35,7 +36,7 @@ function withConversion(crd: Crd, settings: Settings): Crd {
   return { ...crd, spec: { ...crd.spec, conversion: { strategy: "Webhook", webhook } } };
 }
 
-function pointedAtLoopback(configuration: KubeObject, settings: Settings): KubeObject {
+function pointedAtLoopback(configuration: Manifest, settings: Settings): Manifest {
   const webhooks = (configuration.webhooks as Webhook[]).map((webhook) => ({
     ...webhook,
     clientConfig: clientConfig(settings, webhook.clientConfig.service.path),
@@ -74,7 +75,7 @@ export class Kueue {
     this.folder = join(plane.folder, "kueue");
   }
 
-  /** Creates what Kueue's manifests would, but for its Deployment. */
+  /** Creates what Kueue's manifests would, except its Deployment. */
   async install(namespace: string): Promise<void> {
     const { kube } = this.plane;
     const settings = readJson<Settings>(this.settingsFile) ?? {
@@ -83,7 +84,7 @@ export class Kueue {
       healthPort: await reservePort(),
     };
     writeJson(this.settingsFile, settings);
-    const metadata = (name: string): KubeObject["metadata"] => ({ name, namespace: settings.namespace });
+    const metadata = (name: string): Manifest["metadata"] => ({ name, namespace: settings.namespace });
     const manifests = manifestsOf(kueueManifests);
     const objects = [
       namespaceNamed(settings.namespace),
@@ -96,11 +97,9 @@ export class Kueue {
       },
       ...manifests.filter((manifest) => !isCrd(manifest)).map((webhooks) => pointedAtLoopback(webhooks, settings)),
     ];
-    for (const object of objects) await kube.createIfMissing(object);
-    await installCrds(
-      kube,
-      manifests.filter(isCrd).map((crd) => withConversion(crd, settings)),
-    );
+    for (const object of objects) await createIfMissing(kube, object);
+    const crds = manifests.filter(isCrd).map((crd) => withConversion(crd, settings));
+    await installCrds(kube, crds);
   }
 
   /** Does nothing on a cluster where Kueue was never installed. */
@@ -116,14 +115,11 @@ export class Kueue {
     // Kueue fills its Secret, and then waits for the kubelet to turn that into files.
     await plane.until(["kueue"], "Kueue's certificate", async () => {
       if (existsSync(join(certDir, "tls.crt"))) return true;
-      const secret = await plane.kube.get<{ data?: Record<string, string> }>(
-        "v1",
-        "Secret",
-        SECRET,
-        settings.namespace,
-      );
+      const { namespace } = settings;
+      const secret = await plane.kube.get({ apiVersion: "v1", kind: "Secret", name: SECRET, namespace });
       for (const file of ["tls.key", "tls.crt"]) {
-        if (secret.data?.[file]) writePrivate(join(certDir, file), Buffer.from(secret.data[file], "base64").toString());
+        const data = valueAt(secret, ["data", file]);
+        if (data) writePrivate(join(certDir, file), atob(String(data)));
       }
       return false;
     });
@@ -134,10 +130,7 @@ export class Kueue {
   /** The API server learns of Kueue's CA a moment after Kueue is ready. */
   private webhooksAnswer(): Promise<boolean> {
     const probe = { apiVersion: "kueue.x-k8s.io/v1beta2", kind: "ResourceFlavor", metadata: { name: "sandbox-probe" } };
-    return this.plane.kube.apply(probe, { dryRun: true }).then(
-      () => true,
-      () => false,
-    );
+    return this.plane.kube.apply(probe, { ...AS_SANDBOX, dryRun: "All" }).then(Boolean, () => false);
   }
 
   private get settingsFile(): string {

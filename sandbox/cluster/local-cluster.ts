@@ -1,7 +1,7 @@
+import type { KubeClient } from "../../fleet/live/client";
 import type { Tool } from "../tools/cache";
 import { kubernetes, kueue, kueueManifests, kwok } from "../tools/kubernetes";
 import { crdToolsFor, needsKueue, provideApis } from "./apis";
-import type { KubeClient } from "./client";
 import type { ControlPlane } from "./control-plane";
 import { Kueue } from "./kueue";
 import { nodesAreReady, provideNodes } from "./nodes";
@@ -32,10 +32,11 @@ export class LocalCluster {
 
   /** Starts what does not run, and makes what is missing. */
   async provide(): Promise<void> {
-    const { spec, plane, kube } = this;
+    const { spec, plane } = this;
     if (plane.isSwitchedOff) return;
     const kueue = new Kueue(plane);
     await plane.startApiServer();
+    const { kube } = plane;
     if (needsKueue(spec.requirements)) await kueue.install(spec.kueueNamespace ?? "kueue-system");
     await provideApis(kube, spec.requirements);
     if (!spec.apiServerOnly) {
@@ -60,12 +61,11 @@ export class LocalCluster {
   }
 
   private untilPodsCanRun(): Promise<void> {
+    const account = { apiVersion: "v1", kind: "ServiceAccount", name: "default", namespace: "default" };
     return this.plane.until(
       ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kwok"],
       "the nodes",
-      async () =>
-        (await nodesAreReady(this.kube, this.spec)) &&
-        (await this.kube.find("v1", "ServiceAccount", "default", "default")) !== undefined,
+      async () => (await nodesAreReady(this.kube, this.spec)) && (await this.kube.get(account)) !== undefined,
     );
   }
 }

@@ -1,14 +1,16 @@
+import type { KubeClient, LiveObject } from "../../fleet/live/client";
 import { KUBERNETES_VERSION } from "../tools/kubernetes";
 import { nodeAddresses } from "./addresses";
-import type { KubeClient, KubeObject } from "./client";
+import { AS_SANDBOX } from "./objects";
 import type { ClusterSpec, NodeSpec } from "./spec";
 
 /** Holds what a node was last made from, so that changes by hand last until the stack changes that node. */
 const MADE_FROM = "flotilla-sandbox/made-from";
 
+const NODE = { apiVersion: "v1", kind: "Node" };
 const CAPACITY = { cpu: "256", memory: "2Ti", "ephemeral-storage": "10Ti", pods: "250" };
 
-interface Node extends KubeObject {
+interface Node extends LiveObject {
   readonly spec: { readonly taints?: NodeSpec["taints"] };
   readonly status: { readonly conditions?: readonly { readonly type: string; readonly status: string }[] };
 }
@@ -38,34 +40,31 @@ export function simulatedNodes(cluster: ClusterSpec): Map<string, NodeSpec> {
 
 /** Makes the nodes that are missing, and updates those whose declaration has changed. None is ever removed. */
 export async function provideNodes(kube: KubeClient, cluster: ClusterSpec): Promise<void> {
-  const existing = new Map((await kube.list("v1", "Node")).map((node) => [node.metadata.name, node]));
+  const existing = new Map((await kube.list(NODE)).map((node) => [node.metadata.name, node]));
   const capacity = { ...CAPACITY, ...(cluster.gpus && { "nvidia.com/gpu": "64" }) };
   let index = existing.size;
   for (const [name, { labels, taints = [] }] of simulatedNodes(cluster)) {
-    const identity = { apiVersion: "v1", kind: "Node", metadata: { name } };
     const annotations = { [MADE_FROM]: JSON.stringify({ labels, taints, capacity }) };
     const status = { capacity, allocatable: capacity };
     const before = existing.get(name)?.metadata.annotations?.[MADE_FROM];
     if (!existing.has(name)) {
       const { ip, podCidr } = nodeAddresses(cluster.network, index++);
-      await kube.create({
-        ...identity,
+      const addresses = [
+        { type: "InternalIP", address: ip },
+        { type: "Hostname", address: name },
+      ];
+      const node = {
+        ...NODE,
         metadata: { name, labels, annotations },
         spec: { taints, podCIDR: podCidr, podCIDRs: [podCidr] },
-        status: {
-          ...status,
-          addresses: [
-            { type: "InternalIP", address: ip },
-            { type: "Hostname", address: name },
-          ],
-          nodeInfo: { kubeletVersion: `v${KUBERNETES_VERSION}` },
-        },
-      });
+        status: { ...status, addresses, nodeInfo: { kubeletVersion: `v${KUBERNETES_VERSION}` } },
+      };
+      await kube.create(node, AS_SANDBOX);
     } else if (before && before !== annotations[MADE_FROM]) {
       const dropped = Object.fromEntries(Object.keys(JSON.parse(before).labels).map((key) => [key, null]));
       const patch = { metadata: { labels: { ...dropped, ...labels }, annotations }, spec: { taints } };
-      await kube.request("PATCH", `/api/v1/nodes/${name}`, patch, "application/merge-patch+json");
-      await kube.patch({ ...identity, status }, "status");
+      await kube.patch({ ...NODE, name }, patch, AS_SANDBOX);
+      await kube.patch({ ...NODE, name, subresource: "status" }, { status }, AS_SANDBOX);
     }
   }
 }
@@ -73,7 +72,7 @@ export async function provideNodes(kube: KubeClient, cluster: ClusterSpec): Prom
 /** True once KWOK has made each of these nodes Ready, and the controller manager has lifted its taint. */
 export async function nodesAreReady(kube: KubeClient, cluster: ClusterSpec): Promise<boolean> {
   const simulated = simulatedNodes(cluster);
-  const nodes = (await kube.list<Node>("v1", "Node")).filter((node) => simulated.has(node.metadata.name));
+  const nodes = ((await kube.list(NODE)) as Node[]).filter((node) => simulated.has(node.metadata.name));
   return nodes.every(
     ({ spec, status }) =>
       status.conditions?.some((condition) => condition.type === "Ready" && condition.status === "True") &&

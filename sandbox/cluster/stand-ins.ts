@@ -1,22 +1,22 @@
 import { randomBytes } from "node:crypto";
-import type { ObjectRequirement, Requirement } from "../../components/common";
-import type { KubeClient, KubeObject } from "./client";
+import type { ObjectRequirement, PlainObject, Requirement } from "../../components/common";
+import type { KubeClient } from "../../fleet/live/client";
+import type { Manifest } from "../../fleet/recording/recording";
+import { createIfMissing, namespaceNamed } from "./objects";
 import { NO_PROVISIONER } from "./storage";
-
-type Fields = Readonly<Record<string, unknown>>;
 
 function randomText(keys: readonly string[] = []): Record<string, string> {
   return Object.fromEntries(keys.map((key) => [key, randomBytes(16).toString("hex")]));
 }
 
-function workload(name: string): Fields {
+function workload(name: string): PlainObject {
   const labels = { "flotilla-sandbox/stand-in": name };
   const pod = { containers: [{ name: "stand-in", image: "stand-in" }], tolerations: [{ operator: "Exists" }] };
   return { spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: pod } } };
 }
 
 /** The least that the API server accepts, for the kinds that need more than a name. */
-const MINIMAL: Readonly<Record<string, (name: string) => Fields>> = {
+const MINIMAL: Readonly<Record<string, (name: string) => PlainObject>> = {
   DaemonSet: workload,
   Deployment: workload,
   StatefulSet: workload,
@@ -30,16 +30,20 @@ const MINIMAL: Readonly<Record<string, (name: string) => Fields>> = {
 };
 
 /** Random text for each required key that the requirement's own stand-in leaves out. */
-function dataFor({ kind, keys = [], standIn = {} }: ObjectRequirement): Fields {
+function dataFor({ kind, keys = [], standIn = {} }: ObjectRequirement): PlainObject {
   if (kind !== "Secret" && kind !== "ConfigMap") return {};
-  const given = { ...(standIn.data as Fields), ...(standIn.stringData as Fields), ...(standIn.binaryData as Fields) };
+  const given = {
+    ...(standIn.data as PlainObject),
+    ...(standIn.stringData as PlainObject),
+    ...(standIn.binaryData as PlainObject),
+  };
   const field = kind === "Secret" ? "stringData" : "data";
-  return { [field]: { ...randomText(keys.filter((key) => !(key in given))), ...(standIn[field] as Fields) } };
+  return { [field]: { ...randomText(keys.filter((key) => !(key in given))), ...(standIn[field] as PlainObject) } };
 }
 
-export function standInFor(requirement: ObjectRequirement): KubeObject {
+export function standInFor(requirement: ObjectRequirement): Manifest {
   const { apiVersion, kind, name, namespace, standIn } = requirement;
-  const metadata = { ...(standIn?.metadata as Fields), name, namespace };
+  const metadata = { ...(standIn?.metadata as PlainObject), name, namespace };
   return { ...MINIMAL[kind]?.(name), ...standIn, ...dataFor(requirement), apiVersion, kind, metadata };
 }
 
@@ -56,10 +60,6 @@ export function requiredObjects(requirements: readonly Requirement[]): ObjectReq
   return [...objects.values()];
 }
 
-export function namespaceNamed(name: string): KubeObject {
-  return { apiVersion: "v1", kind: "Namespace", metadata: { name } };
-}
-
 /** Makes a stand-in for each required object that is missing. */
 export async function provideObjects(kube: KubeClient, requirements: readonly Requirement[]): Promise<void> {
   const objects = requiredObjects(requirements).map(standInFor);
@@ -69,9 +69,5 @@ export async function provideObjects(kube: KubeClient, requirements: readonly Re
     ...namespaces.map(namespaceNamed),
     ...objects.filter((object) => object.kind !== "Namespace"),
   ];
-  for (const object of inOrder) {
-    const { name, namespace } = object.metadata;
-    // Asked first, because a built-in such as `system-node-critical` is refused as invalid, not as a duplicate.
-    if (!(await kube.find(object.apiVersion, object.kind, name, namespace))) await kube.createIfMissing(object);
-  }
+  for (const object of inOrder) await createIfMissing(kube, object);
 }

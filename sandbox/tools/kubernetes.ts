@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
-import type { KubeObject } from "../cluster/client";
+import type { Manifest } from "../../fleet/recording/recording";
 import { writeJson } from "../system/files";
 import { run } from "../system/processes";
 import { folderOf, programOf, type Tool } from "./cache";
@@ -60,7 +60,7 @@ function generated(name: string, ...runs: readonly (readonly [generator: string,
   };
 }
 
-export function manifestsOf(tool: Tool): KubeObject[] {
+export function manifestsOf(tool: Tool): Manifest[] {
   return JSON.parse(readFileSync(join(folderOf(tool), "manifests.json"), "utf8"));
 }
 

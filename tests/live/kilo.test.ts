@@ -75,7 +75,7 @@ describe("Kilo on real API servers", () => {
       const accepted = await kube.apply(object, { dryRun: true });
       if (object.kind === "Peer") assert.deepEqual(accepted.spec, object.spec);
     }
-    assert.deepEqual(kube.warnings, []);
+    assert.deepEqual(kube.client.warnings, []);
   });
 
   it("adds a third cluster with one Peer on the hub, and restarts no pod elsewhere", async () => {

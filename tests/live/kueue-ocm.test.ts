@@ -2,11 +2,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { parse } from "yaml";
 import { ProblemsError } from "../../components/common";
 import { KUEUE_API, multiKueueCluster } from "../../components/kueue/manifests";
 import { checkDrained } from "../../fleet/features/kueue/check-drained";
-import { KubeClient } from "../../fleet/live/client";
 import { checkRequirements } from "../../fleet/live/requirements";
 import { workloadOf } from "../../sandbox/first-job";
 import { type Live, startLive } from "../support/live";
@@ -21,7 +19,7 @@ const ocmFleet = (kueue = {}, clusters = {}) => fleet({ mode: "ocm", ...kueue },
 describe("Kueue in ocm mode", () => {
   let live: Live;
 
-  const clientOf = (cluster) => new KubeClient(JSON.stringify(parse(readFileSync(live.kubeconfigOf(cluster), "utf8"))));
+  const clientOf = (cluster) => live.kube(cluster).client;
   const statusOf = async (cluster) =>
     JSON.parse((await live.flotilla(["status", "--stack", "test", "--json"])).stdout).clusters.find(
       ({ name }) => name === cluster,
@@ -101,7 +99,7 @@ describe("Kueue in ocm mode", () => {
         spec: { clusters: ["east"] },
       });
     const job = await hub.create(longJob("long", "batch"));
-    await live.eventually(async () => (await workloadOf(hub, job)).status.clusterName === "east");
+    await live.eventually(async () => (await workloadOf(hub.client, job)).status.clusterName === "east");
 
     async function refusingEnds(clusters) {
       const { stack } = await planOf(fleet({ mode: "ocm" }, clusters));

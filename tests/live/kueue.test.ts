@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { parse } from "yaml";
 import { KUEUE_API } from "../../components/kueue/manifests";
 import { planFile } from "../../fleet/plan";
-import { KubeClient } from "../../sandbox/cluster/client";
+import { clientFor } from "../../sandbox/cluster/kubeconfig";
 import { jobManifest, spokeThatRan, submitFirstJob, workloadOf } from "../../sandbox/first-job";
 import { eventually, type Live, startLive } from "../support/live";
 import { letGo, longJob, podsOf } from "../unit/kueue/long-job";
@@ -84,19 +84,21 @@ describe("Kueue in direct mode", () => {
   const names = async (cluster, kind) => (await list(cluster, kind)).map(({ metadata }) => metadata.name);
   const submit = (queue, cpu = "100m", namespace = "team-a") =>
     live.kube("hub").create(jobManifest({ name: `job-${++jobs}`, namespace, queue, requests: { cpu } }));
-  const run = async (...job) => spokeThatRan(live.kube("hub"), await submit(...job));
+  const run = async (...job) => spokeThatRan(live.kube("hub").client, await submit(...job));
 
   /** Submits a Job that does not end by itself, and waits until both ends know that it runs on `spoke`. */
   async function startOn(spoke, ...args) {
     const job = await live.kube("hub").create(longJob(...args));
-    await eventually(async () => assert.equal((await workloadOf(live.kube("hub"), job)).status.clusterName, spoke));
+    await eventually(async () =>
+      assert.equal((await workloadOf(live.kube("hub").client, job)).status.clusterName, spoke),
+    );
     await eventually(async () => (await podsOf(live.kube(spoke), job)).length === 1);
     return job;
   }
 
   async function finishOn(spoke, job) {
     await letGo(live.kube(spoke), job, `${spoke}-1`);
-    assert.equal(await spokeThatRan(live.kube("hub"), job), spoke);
+    assert.equal(await spokeThatRan(live.kube("hub").client, job), spoke);
   }
 
   /** A cluster's name for each pod that it has made for the Job. Events outlive the pods. */
@@ -138,12 +140,12 @@ describe("Kueue in direct mode", () => {
   }
 
   async function statusWith(token, spoke, path) {
-    const client = new KubeClient(() => ({ ...live.access(spoke), token }));
+    const client = clientFor({ ...live.access(spoke), token });
     return client
-      .request("GET", path)
+      .request(path, {})
       .then(
         () => 200,
-        ({ status }) => status,
+        ({ status, message }) => status ?? Number(/status (\d+)/.exec(message)?.[1]),
       )
       .finally(() => client.close());
   }
@@ -189,7 +191,7 @@ describe("Kueue in direct mode", () => {
 
   it("keeps a Job queued that fits in the hub's sum but on no spoke", async () => {
     const job = await submit("batch", "6");
-    const { name } = (await eventually(async () => (await workloadOf(live.kube("hub"), job)) ?? false)).metadata;
+    const { name } = (await eventually(async () => (await workloadOf(live.kube("hub").client, job)) ?? false)).metadata;
     for (const spoke of ["east", "west"]) {
       await eventually(async () => {
         const { status } = await live.kube(spoke).get(KUEUE_API, "Workload", name, "team-a");
@@ -281,7 +283,7 @@ describe("Kueue in direct mode", () => {
       .kube("east")
       .create(jobManifest({ name: "own", namespace: "team-a", queue: "batch", requests: { cpu: "1" } }));
     await eventually(async () =>
-      (await workloadOf(live.kube("east"), job)).status.conditions.some(({ type }) => type === "Finished"),
+      (await workloadOf(live.kube("east").client, job)).status.conditions.some(({ type }) => type === "Finished"),
     );
   });
 
@@ -319,7 +321,7 @@ describe("Kueue in direct mode", () => {
   });
 
   it("has not started again the Job that it lost sight of in mode local", async () => {
-    assert.equal(await spokeThatRan(live.kube("hub"), outOfSight), "east");
+    assert.equal(await spokeThatRan(live.kube("hub").client, outOfSight), "east");
     assert.deepEqual(await startsOf(outOfSight), ["east"]);
   });
 

@@ -170,7 +170,7 @@ describe("NovaScheduler on a real API server", function () {
         for (const object of kinds.flatMap((kind) => manifests(recording, kind)))
           await kube().apply(object, { dryRun: true });
       }
-      assert.deepEqual(kube().warnings, []);
+      assert.deepEqual(kube().client.warnings, []);
     });
 
     it("leaves the namespace and nothing else at destroy", async () => {

@@ -4,10 +4,11 @@ import { cpSync, existsSync, readdirSync, readFileSync, readlinkSync, statSync, 
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { KubeClient } from "../../sandbox/cluster/client";
+import { clientFor } from "../../sandbox/cluster/kubeconfig";
 import { start } from "../../sandbox/system/processes";
 import { Servers } from "../../sandbox/system/servers";
 import { PROJECT } from "../../sandbox/workspace";
+import type { Kube } from "../support/kube";
 import { eventually, startClusters, type TestClusters, temporaryFolder } from "../support/live";
 
 const pod = (labels = {}) => ({ metadata: { labels }, spec: { containers: [{ name: "main", image: "none" }] } });
@@ -26,7 +27,7 @@ describe("a sandbox cluster", () => {
     { type: "api", apiVersion: "example.k8s.io/v2", kind: "Policy" },
   ];
   let clusters: TestClusters;
-  let kube: KubeClient;
+  let kube: Kube;
 
   before(async () => {
     const nodePools = { gpu: { labels: { accelerator: "nvidia" }, taints: [{ key: "gpu", effect: "NoSchedule" }] } };
@@ -45,7 +46,7 @@ describe("a sandbox cluster", () => {
     const identity = (objects) => objects.map(({ metadata, data }) => [metadata.uid, data]);
     assert.deepEqual(identity(await read()), identity(before));
     assert.ok(before[0].data.password);
-    assert.ok(await kube.serves("example.k8s.io/v2", "Policy"));
+    assert.ok(await kube.client.serves({ apiVersion: "example.k8s.io/v2", kind: "Policy" }));
   });
 
   it("binds volumes, and schedules a StatefulSet round a pool's taint", async () => {
@@ -64,8 +65,8 @@ describe("a sandbox cluster", () => {
 
   it("enforces RBAC and Pod Security", async () => {
     const token = (await clusters.kubectl("a", ["create", "token", "default"])).trim();
-    const account = new KubeClient(() => ({ ...clusters.access("a"), token }));
-    await assert.rejects(account.list("v1", "Secret"), { status: 403 });
+    const account = clientFor({ ...clusters.access("a"), token });
+    await assert.rejects(account.list({ apiVersion: "v1", kind: "Secret" }), { status: 403 });
 
     const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
     await kube.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: "strict", labels } });
@@ -102,14 +103,14 @@ describe("a sandbox cluster", () => {
     const before = await uid();
     await clusters.stopApiServer("a");
     await clusters.clusters.get("a").provide();
-    await assert.rejects(uid(), { code: "ECONNREFUSED" });
+    await assert.rejects(uid(), /ECONNREFUSED/);
 
     await clusters.renewCredentials("a");
     assert.equal(await uid(), before);
     const now = clusters.access("a");
     assert.equal(now.server, old.server);
-    await assert.rejects(new KubeClient(() => old).list("v1", "Node"), /certificate/);
-    await assert.rejects(new KubeClient(() => ({ ...now, token: old.token })).list("v1", "Node"), { status: 401 });
+    await assert.rejects(clientFor(old).version(), /certificate/);
+    await assert.rejects(clientFor({ ...now, token: old.token }).version(), /status 401/);
   });
 });
 

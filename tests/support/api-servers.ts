@@ -54,7 +54,13 @@ export class Loopback {
   /** An empty cluster. `gate` sees each request first, and returns true if it has dealt with it. */
   async api({ tls, prefix = "", gate = (_request, _response) => false }) {
     const uid = randomUUID();
-    const namespaces = { name: "namespaces", singularName: "namespace", kind: "Namespace", verbs: ["get"] };
+    const namespaces = {
+      name: "namespaces",
+      singularName: "namespace",
+      kind: "Namespace",
+      namespaced: false,
+      verbs: ["get"],
+    };
     const documents = {
       "/version": { major: "1", minor: "34", gitVersion: "v1.34.3" },
       "/api": { kind: "APIVersions", versions: ["v1"] },

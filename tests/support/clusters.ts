@@ -4,12 +4,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Requirement } from "../../components/common";
-import type { Access, KubeClient } from "../../sandbox/cluster/client";
+import type { Access } from "../../sandbox/cluster/kubeconfig";
 import type { ClusterSpec } from "../../sandbox/cluster/spec";
 import { LocalClusters } from "../../sandbox/clusters";
 import { run } from "../../sandbox/system/processes";
 import { programOf } from "../../sandbox/tools/cache";
 import { kubernetes } from "../../sandbox/tools/kubernetes";
+import { Kube } from "./kube";
 
 export const log = (line: string) => void (process.env.FLOTILLA_TEST_VERBOSE && console.error(line));
 
@@ -72,8 +73,8 @@ export class TestClusters {
     return this.clusters.get(cluster).plane.access;
   }
 
-  kube(cluster: string): KubeClient {
-    return this.clusters.get(cluster).kube;
+  kube(cluster: string): Kube {
+    return new Kube(() => this.clusters.get(cluster).kube);
   }
 
   kubectl(cluster: string, args: string[], input?: string): Promise<string> {

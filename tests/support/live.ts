@@ -38,7 +38,7 @@
  *   kube(cluster)              get, find, delete (apiVersion, kind, name, [namespace]);
  *                              list(apiVersion, kind, [namespace], [labelSelector]); create(object);
  *                              apply(object, { dryRun, fieldManager, force }); patch(object, ["status"]);
- *                              request(method, path, [body]); warnings
+ *                              request(method, path, [body]); client, the KubeClient behind these
  *   kubectl(cluster, args, [input])   -> standard output; throws on failure
  *   eventually(check, { seconds })    retries until `check` neither throws nor returns false
  *   access(cluster)            { server, ca, token }; the certificate covers 127.0.0.1 and `kubernetes`
