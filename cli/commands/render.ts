@@ -1,20 +1,22 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
+import { stringify } from "yaml";
 import { count, groupBy, UserError } from "../../components/common";
 import type { Plan } from "../../fleet/plan";
 import { componentOf } from "../../fleet/recording/recording";
-import { manifestYaml } from "../manifest-yaml";
 import { planOf, type StackOptions, withStackOptions } from "../stack-option";
 
 const HEADER = "# Written by flotilla render, which overwrites or removes this file. Secrets hold placeholders.\n";
+// Kubernetes reads YAML 1.1, in which an unquoted `on` is a boolean.
+const FORMAT = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false, sortMapEntries: true } as const;
 
 /** One file for each component of each cluster, by path. */
 function renderFiles(plan: Plan, out: string): Map<string, string> {
   const files = plan.stack.clusters.flatMap((cluster) =>
     Array.from(groupBy(plan.objectsOf(cluster), componentOf), ([component, objects]): [string, string] => [
       join(out, cluster.name, `${component}.yaml`),
-      HEADER + objects.map(({ inputs }) => `---\n${manifestYaml(inputs)}`).join(""),
+      HEADER + objects.map(({ inputs }) => `---\n${stringify(inputs, FORMAT)}`).join(""),
     ]),
   );
   return new Map(files);
