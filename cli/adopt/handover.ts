@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { deepMerge, type PlainObject, PROJECT_ANNOTATION, valueAt } from "../../components/common";
+import { deepMerge, formatPath, type PlainObject, PROJECT_ANNOTATION, valueAt } from "../../components/common";
 import { type KubeClient, type LiveObject, type ManagedFields, referenceTo } from "../../fleet/live/client";
 import { RefusedError } from "../../fleet/live/failures";
 import { describeOwner, managerOf, ownerOf, sameOwner } from "../../fleet/live/ownership";
 import { isPatch, type Manifest, type RecordedObject } from "../../fleet/recording/recording";
-import { type Difference, differences } from "./differences";
+import { differences } from "../differences";
 
 /** Whom the user allows objects to be taken from, besides Helm and kubectl. */
 export interface Consent {
@@ -16,8 +16,8 @@ export interface Consent {
 export interface Handover {
   readonly wanted: RecordedObject;
   readonly live: LiveObject;
-  /** What the next `pulumi up` does to the fields that it has. */
-  readonly differences: readonly Difference[];
+  /** The existing fields that the next `pulumi up` drops or changes, as `drops spec.x`. */
+  readonly losses: readonly string[];
   /** Why it cannot be taken over, with the fix. */
   readonly obstacle?: string;
 }
@@ -25,6 +25,13 @@ export interface Handover {
 const INSTALLER = /^(helm|kubectl|before-first-apply|flotilla\/)/;
 const DRY_RUN = { dryRun: "All" };
 const MOST_TRIES = 5;
+
+/** Added fields are left out, and so are all values, which may be secret. */
+export function lossesBetween(live: unknown, wanted: unknown): string[] {
+  return differences(live, wanted, { ignoreOrder: true })
+    .filter(({ before }) => before !== undefined)
+    .map(({ path, after }) => `${after === undefined ? "drops" : "changes"} ${formatPath(path)}`);
+}
 
 /** Others keep their labels on a namespace or node, so only ours change hands there. */
 function isShared(wanted: RecordedObject): boolean {
@@ -81,7 +88,7 @@ async function rehearse(
   if (isShared(wanted)) {
     const { labels, annotations } = live.metadata;
     const before = { metadata: { labels, annotations } };
-    return { differences: differences(before, deepMerge<unknown>(before, inputs)) };
+    return { losses: lossesBetween(before, deepMerge<unknown>(before, inputs)) };
   }
   const kept = (live.metadata.managedFields ?? []).filter((entry) => !handedOver(wanted, entry, consent));
   // A whole replacement shows the object as it will end up, with the server's defaults and its rules on what may change.
@@ -89,7 +96,7 @@ async function rehearse(
   const after = (await client.replace(replacement, DRY_RUN)) ?? live;
   const [rival] = await rivals(client, wanted, kept);
   return {
-    differences: differences(declaredPart(live, kept), declaredPart(after, kept)),
+    losses: lossesBetween(declaredPart(live, kept), declaredPart(after, kept)),
     obstacle: rival && `${rival} manages fields of it too. Stop that, then add: --from-manager ${rival}`,
   };
 }
@@ -120,20 +127,20 @@ export async function planHandover(
   const owner = ownerOf(live);
   if (owner && !sameOwner(wanted.inputs, live) && owner.stack !== consent.fromStack) {
     const obstacle = `It belongs to ${describeOwner(live)}. If that stack no longer manages it, add: --from-stack ${owner.stack}`;
-    return { wanted, live, differences: [], obstacle };
+    return { wanted, live, losses: [], obstacle };
   }
   try {
     return {
       wanted,
       live,
-      differences: [],
+      losses: [],
       ...(await onNewest(client, wanted.inputs, (newest) => rehearse(client, wanted, newest, consent))),
     };
   } catch (cause) {
     if (!(cause instanceof RefusedError && cause.status === 422)) throw cause;
     const fields = [...cause.message.matchAll(/([\w.[\]]+): (?:Invalid value|Forbidden)/g)].map(([, field]) => field);
     const obstacle = `Its ${[...new Set(fields)].join(" and ") || "shape"} differs from the stack's, and cannot change. Set the component's keys to match, or delete the object.`;
-    return { wanted, live, differences: [], obstacle };
+    return { wanted, live, losses: [], obstacle };
   }
 }
 

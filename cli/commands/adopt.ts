@@ -17,30 +17,25 @@ interface AdoptOptions extends StackOptions, Consent {
   readonly forgetHelm?: boolean;
 }
 
-function describeHandover({ wanted, live, differences, obstacle }: Handover): string {
-  const lines = obstacle
-    ? [`CANNOT BE ADOPTED. ${obstacle}`]
-    : differences.map(({ action, path }) => `${action} ${path}`);
-  return [`${describeObject(wanted.inputs)}, from ${describeOwner(live)}`, ...lines.map((line) => `  ${line}`)].join(
-    "\n",
-  );
+function paragraph(heading: string, lines: readonly string[]): string {
+  return `${[heading, ...lines].join("\n  ")}\n`;
+}
+
+function describeHandover({ wanted, live, losses, obstacle }: Handover): string {
+  const heading = `${describeObject(wanted.inputs)}, from ${describeOwner(live)}`;
+  return paragraph(heading, obstacle ? [`CANNOT BE ADOPTED. ${obstacle}`] : losses);
 }
 
 function describeRelease(cluster: Cluster, { name, namespace, leftBehind }: HelmRelease, forget: boolean): string {
-  const later = aimedAt(
-    cluster,
-    `kubectl --context CONTEXT --namespace ${namespace} delete secret --selector owner=helm,name=${name}`,
-  );
-  const lines = [
-    ...(forget
-      ? ["its record is removed"]
-      : [
-          "its record stays, and helm uninstall would delete the adopted objects.",
-          `Add --forget-helm, or later run: ${later}`,
-        ]),
-    ...leftBehind.map((object) => `${object} is not the stack's, and is left as it is`),
+  const removal = `kubectl --context CONTEXT --namespace ${namespace} delete secret --selector owner=helm,name=${name}`;
+  const ifKept = [
+    "its record stays, and helm uninstall would delete the adopted objects.",
+    `Add --forget-helm, or later run: ${aimedAt(cluster, removal)}`,
   ];
-  return [`Helm release ${namespace}/${name}`, ...lines.map((line) => `  ${line}`)].join("\n");
+  return paragraph(`Helm release ${namespace}/${name}`, [
+    ...(forget ? ["its record is removed"] : ifKept),
+    ...leftBehind.map((object) => `${object} is not the stack's, and is left as it is`),
+  ]);
 }
 
 async function connect(plan: Plan, cluster: Cluster, options: StackOptions): Promise<KubeClient> {
@@ -61,17 +56,11 @@ async function adopt(name: string, options: AdoptOptions): Promise<void> {
   const isNewHere = options.fromStack === plan.stack.name;
   const foreign = existing.filter(({ wanted, live }) => isForeign(wanted, live, isNewHere));
   const handovers = await Promise.all(foreign.map(({ wanted, live }) => planHandover(client, wanted, live, options)));
-  const releases = await helmReleases(
-    client,
-    existing.map(({ live }) => live),
-  );
+  const found = existing.map(({ live }) => live);
+  const releases = await helmReleases(client, found);
   for (const text of plan.format(await checkTwins(client, cluster, objects))) console.error(`${text}\n`);
-  for (const text of [
-    ...handovers.map(describeHandover),
-    ...releases.map((each) => describeRelease(cluster, each, options.forgetHelm === true)),
-  ]) {
-    console.log(`${text}\n`);
-  }
+  for (const handover of handovers) console.log(describeHandover(handover));
+  for (const release of releases) console.log(describeRelease(cluster, release, options.forgetHelm === true));
 
   const blocked = handovers.filter(({ obstacle }) => obstacle).length;
   if (blocked > 0) throw new UserError(`${count(blocked, "object")} cannot be adopted. Nothing was changed.`);

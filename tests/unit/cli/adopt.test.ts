@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { differences } from "../../../cli/adopt/differences";
+import { lossesBetween } from "../../../cli/adopt/handover";
 
 describe("the differences that adopt lists", () => {
   it("name a container and not its index, leave out additions, and hold no value", () => {
@@ -12,10 +12,15 @@ describe("the differences that adopt lists", () => {
       containers: [{ name: "main", args: ["b"], image: "x", env: [] }],
       added: 1,
     };
-    assert.deepEqual(differences(before, after), [
-      { action: "changes", path: "data.key" },
-      { action: "drops", path: "containers.sidecar" },
-      { action: "changes", path: "containers.main.args" },
+    assert.deepEqual(lossesBetween(before, after), [
+      "changes containers.main.args",
+      "drops containers.sidecar",
+      "changes data.key",
     ]);
+  });
+
+  it("name a dropped variable although the others change places", () => {
+    const env = (...names) => ({ env: names.map((name) => ({ name })) });
+    assert.deepEqual(lossesBetween(env("A", "B", "C"), env("C", "A")), ["drops env.B"]);
   });
 });
