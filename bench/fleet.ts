@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import ipaddr from "ipaddr.js";
 import { parse, stringify } from "yaml";
 import { deepMerge, type PlainObject, valueAt } from "../components/common";
+import { addressAt } from "../sandbox/cluster/addresses";
 import { PROJECT } from "../sandbox/workspace";
 
 const CLUSTERS = "flotilla:clusters";
@@ -17,15 +17,9 @@ function forGroup(byQueue: unknown, index: number): PlainObject {
   );
 }
 
-function address(base: string, offset: number): string {
-  const bytes = Buffer.from(ipaddr.IPv4.parse(base).octets);
-  bytes.writeUInt32BE(bytes.readUInt32BE() + offset);
-  return bytes.join(".");
-}
-
 /** A copy of one of dev's spokes, with addresses of its own. */
 function spoke(model: PlainObject, name: string, index: number): PlainObject {
-  const block = (offset: number): string => address("10.128.0.0", index * 4096 + offset);
+  const block = (offset: number): string => addressAt("10.128.0.0/9", index * 4096 + offset);
   const network = {
     podCidr: `${block(0)}/21`,
     serviceCidr: `${block(2048)}/22`,

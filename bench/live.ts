@@ -5,9 +5,10 @@ import { stringify } from "yaml";
 import { planFile } from "../fleet/plan";
 import { Sandbox } from "../sandbox/sandbox";
 import { run, start } from "../sandbox/system/processes";
+import { logToStderr } from "../sandbox/tools/cache";
 import { PROJECT } from "../sandbox/workspace";
 import { writeFleet } from "./fleet";
-import { median, progress, timed } from "./measure";
+import { median, timed } from "./measure";
 
 const PULUMI = ["pulumi", "--non-interactive"];
 const PREVIEW = [...PULUMI, "preview", "--expect-no-changes"];
@@ -62,11 +63,11 @@ async function writeBareProject(folder: string, env: NodeJS.ProcessEnv): Promise
 export async function measureLive(folder: string, size: number, runs: number): Promise<LiveResult> {
   const name = `live-${size}`;
   const file = writeFleet(folder, name, size);
-  const sandbox = new Sandbox(join(folder, name), name, progress);
+  const sandbox = new Sandbox(join(folder, name), name, logToStderr);
   try {
     await sandbox.provide(file, await planFile(file));
     const { env, stateFile } = sandbox.workspace;
-    progress(`pulumi up on ${size} clusters, then previews.`);
+    logToStderr(`pulumi up on ${size} clusters, then previews.`);
     const up = await timed(() => run([...PULUMI, "up", "--yes", "--skip-preview"], { cwd: PROJECT, env }));
     const bare = await writeBareProject(join(folder, `bare-${size}`), env);
     const memory = await peakMemory(env);

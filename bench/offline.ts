@@ -1,10 +1,11 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { run, start } from "../sandbox/system/processes";
+import { logToStderr } from "../sandbox/tools/cache";
 import { installCondaPrograms } from "../sandbox/tools/conda";
 import { PROJECT } from "../sandbox/workspace";
 import { writeFleet } from "./fleet";
-import { median, progress, timed } from "./measure";
+import { median, timed } from "./measure";
 
 export const COMMANDS = ["check", "render", "review"] as const;
 export const HELM = "kubernetes-helm=4.2.0";
@@ -52,7 +53,7 @@ function filesOf(rendered: string, cluster: string): [name: string, text: string
 }
 
 export async function measureOffline(folder: string, size: number, runs: number): Promise<OfflineResult> {
-  progress(`Offline commands on ${size} clusters.`);
+  logToStderr(`Offline commands on ${size} clusters.`);
   const base = writeFleet(folder, `base-${size}`, size);
   const changed = writeFleet(folder, `changed-${size}`, size, CHANGE);
   const rendered = join(folder, `rendered-${size}`);
@@ -69,9 +70,9 @@ export async function measureOffline(folder: string, size: number, runs: number)
 
 /** One `helm template` for each cluster. Each chart is that cluster's rendered objects, so Helm has no logic to run. */
 export async function measureHelm(folder: string, rendered: string): Promise<number> {
-  const helm = join(await installCondaPrograms([HELM], progress), "helm");
+  const helm = join(await installCondaPrograms([HELM], logToStderr), "helm");
   const clusters = readdirSync(rendered);
-  progress(`helm template on ${clusters.length} clusters.`);
+  logToStderr(`helm template on ${clusters.length} clusters.`);
   for (const cluster of clusters) {
     const chart = join(folder, "charts", cluster);
     mkdirSync(join(chart, "templates"), { recursive: true });

@@ -1,6 +1,6 @@
 import { cpus, totalmem } from "node:os";
+import { row, tableHead } from "../cli/review/markdown/text";
 import type { LiveResult } from "./live";
-import { markdownTable, mebibytes, seconds } from "./measure";
 import { COMMANDS, type OfflineResult } from "./offline";
 
 /** The sizes at which the goals are stated. */
@@ -11,6 +11,20 @@ export interface Results {
   /** Seconds for `SIZES.large` clusters. */
   readonly helm: number | undefined;
   readonly live: readonly LiveResult[];
+}
+
+function seconds(value: number): string {
+  return `${value.toFixed(value < 10 ? 2 : 1)} s`;
+}
+
+function mebibytes(kibibytes: number): string {
+  return `${Math.round(kibibytes / 1024).toLocaleString("en")} MiB`;
+}
+
+/** Nothing if there are no rows. */
+function table(titles: readonly string[], rows: readonly (readonly (string | number)[])[]): string[] {
+  const lines = rows.map((cells) => row(cells.map((cell) => cell.toLocaleString("en"))));
+  return lines.length > 0 ? [[tableHead(titles), ...lines].join("\n")] : [];
 }
 
 function goals({ offline, helm, live }: Results): string[][] {
@@ -33,12 +47,8 @@ function goals({ offline, helm, live }: Results): string[][] {
   }
   if (dev) {
     const ratio = dev.preview / dev.barePreview;
-    add(
-      "No-op `preview` of `dev` against a bare program",
-      "at most 1.3 times",
-      `${ratio.toFixed(2)} times`,
-      ratio <= 1.3,
-    );
+    const measured = `${ratio.toFixed(2)} times`;
+    add("No-op `preview` of `dev` against a bare program", "at most 1.3 times", measured, ratio <= 1.3);
   }
   return rows;
 }
@@ -56,24 +66,11 @@ export function report(results: Results): string {
     ...[memory.providers / size, memory.all].map(mebibytes),
     `${(stateKibibytes / 1024).toFixed(1)} MiB`,
   ]);
-  const tables = [
-    [["Measure", "Goal", "Measured", "Met"], goals(results)],
-    [["Clusters", "Objects", ...COMMANDS.map((command) => `\`${command}\``)], offline],
-    [
-      [
-        "Live clusters",
-        "First `up`",
-        "No-op `preview`",
-        "Bare `preview`",
-        "Memory per provider",
-        "Memory in all",
-        "State",
-      ],
-      live,
-    ],
-  ] as const;
+  const times = ["First `up`", "No-op `preview`", "Bare `preview`"];
   return [
     `Measured on ${machine}, Node ${process.versions.node}.`,
-    ...tables.filter(([, rows]) => rows.length > 0).map(([header, rows]) => markdownTable(header, rows)),
+    ...table(["Measure", "Goal", "Measured", "Met"], goals(results)),
+    ...table(["Clusters", "Objects", ...COMMANDS.map((command) => `\`${command}\``)], offline),
+    ...table(["Live clusters", ...times, "Memory per provider", "Memory in all", "State"], live),
   ].join("\n\n");
 }

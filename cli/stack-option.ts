@@ -37,10 +37,6 @@ export async function planOf(options: StackOptions): Promise<Plan> {
 export function clusterNamed(stack: Stack, name: string): Cluster {
   const cluster = stack.clusters.find((each) => each.name === name);
   if (cluster) return cluster;
-  throw new UserError(
-    `Stack ${stack.name} has no cluster "${name}".\n  ${suggest(
-      name,
-      stack.clusters.map((each) => each.name),
-    )}`,
-  );
+  const names = stack.clusters.map((each) => each.name);
+  throw new UserError(`Stack ${stack.name} has no cluster "${name}".\n  ${suggest(name, names)}`);
 }

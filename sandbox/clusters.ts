@@ -56,7 +56,7 @@ export class LocalClusters {
   }
 
   /** Picks up a cluster without starting or changing it. */
-  async open(spec: ClusterSpec): Promise<LocalCluster> {
+  private async open(spec: ClusterSpec): Promise<LocalCluster> {
     const plane =
       this.clusters.get(spec.id)?.plane ??
       (await ControlPlane.open(spec.id, join(this.folder, "clusters", spec.id), this.servers, spec.network));
@@ -70,13 +70,8 @@ export class LocalClusters {
     this.writeKubeconfig(this.all);
   }
 
-  /** Ends every process. The folder stays, for the sake of its logs. */
-  async stop(): Promise<void> {
-    await this.servers.stop();
-  }
-
   async remove(): Promise<void> {
-    await this.stop();
+    await this.servers.stop();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 

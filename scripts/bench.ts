@@ -3,11 +3,12 @@ import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { type LiveResult, measureLive } from "../bench/live";
-import { progress } from "../bench/measure";
 import { measureHelm, measureOffline, type OfflineResult } from "../bench/offline";
 import { report, SIZES } from "../bench/report";
+import { logToStderr } from "../sandbox/tools/cache";
 
 const RUNS = 3;
+const OFFLINE_SIZES = [SIZES.dev, 10, SIZES.large, SIZES.largest];
 
 function parseSizes(text: string): number[] {
   const sizes = text === "none" ? [] : text.split(",").map(Number);
@@ -15,22 +16,17 @@ function parseSizes(text: string): number[] {
   throw new InvalidArgumentError(`Give numbers of at least ${SIZES.dev}, joined by commas, or none.`);
 }
 
-/** `npm run bench`: prints the tables of docs/performance.md. */
+/** `npm run bench`: prints the tables of docs/performance.md. Progress goes to standard error. */
 export async function main(args: readonly string[]): Promise<number> {
   const sizes = new Command("npm run bench --")
-    .option("--offline <sizes>", "fleets for the offline commands", parseSizes, [
-      SIZES.dev,
-      10,
-      SIZES.large,
-      SIZES.largest,
-    ])
+    .option("--offline <sizes>", "fleets for the offline commands", parseSizes, OFFLINE_SIZES)
     .option("--live <sizes>", "fleets to deploy onto a sandbox", parseSizes, [SIZES.dev])
     .parse(args, { from: "user" })
     .opts<{ offline: number[]; live: number[] }>();
   const folder = mkdtempSync(join(tmpdir(), "flotilla-bench-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   process.on("SIGINT", () => process.exit(128 + constants.signals.SIGINT));
-  progress("With the default sizes and the sandbox's tools built, this takes about five minutes.");
+  logToStderr("With the default sizes and the sandbox's tools built, this takes about five minutes.");
 
   const offline: OfflineResult[] = [];
   for (const size of sizes.offline) offline.push(await measureOffline(folder, size, size > SIZES.large ? 1 : RUNS));

@@ -11,11 +11,6 @@ export async function main(): Promise<number> {
   const bin = await installCondaPrograms(["actionlint=1.7.12", "shellcheck=0.11.0"]);
   // Named one by one, because actionlint finds them itself only in a git checkout.
   const files = readdirSync(join(PROJECT, WORKFLOWS)).filter((name) => /\.ya?ml$/.test(name));
-  const argv = [
-    join(bin, "actionlint"),
-    "-shellcheck",
-    join(bin, "shellcheck"),
-    ...files.map((name) => join(WORKFLOWS, name)),
-  ];
-  return runVisibly(argv, { cwd: PROJECT });
+  const actionlint = [join(bin, "actionlint"), "-shellcheck", join(bin, "shellcheck")];
+  return runVisibly([...actionlint, ...files.map((name) => join(WORKFLOWS, name))], { cwd: PROJECT });
 }

@@ -1,9 +1,9 @@
 import { readProject } from "../fleet/stack/project";
 import { nextSteps, up } from "../sandbox/commands";
 import { submitFirstJob } from "../sandbox/first-job";
-import { describePlacement } from "../sandbox/placement";
 import { runVisibly } from "../sandbox/system/processes";
 import { PROJECT } from "../sandbox/workspace";
+import { describePlacement } from "./placement";
 
 /** Pulumi prints several lines for a step while it runs, and repeats any error at the end. One line a step is enough. */
 const UNFINISHED = /^@ |^ [ +~-]{3}\S+ \S+ (creating|updating|deleting|replacing)\b/;

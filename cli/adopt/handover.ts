@@ -67,15 +67,11 @@ async function rivals(
   kept: readonly ManagedFields[],
 ): Promise<string[]> {
   if (kept.every(({ subresource }) => subresource)) return [];
-  const after =
-    (await client.apply(inputs, { ...DRY_RUN, force: "true", fieldManager: managerOf(inputs) }))?.metadata
-      .managedFields ?? [];
-  return kept
-    .filter(
-      (old) =>
-        !after.some(({ manager, fieldsV1 }) => manager === old.manager && isDeepStrictEqual(fieldsV1, old.fieldsV1)),
-    )
-    .map(({ manager }) => manager);
+  const applied = await client.apply(inputs, { ...DRY_RUN, force: "true", fieldManager: managerOf(inputs) });
+  const after = applied?.metadata.managedFields ?? [];
+  const isIntact = (old: ManagedFields): boolean =>
+    after.some(({ manager, fieldsV1 }) => manager === old.manager && isDeepStrictEqual(fieldsV1, old.fieldsV1));
+  return kept.filter((old) => !isIntact(old)).map(({ manager }) => manager);
 }
 
 async function rehearse(
@@ -130,12 +126,8 @@ export async function planHandover(
     return { wanted, live, losses: [], obstacle };
   }
   try {
-    return {
-      wanted,
-      live,
-      losses: [],
-      ...(await onNewest(client, wanted.inputs, (newest) => rehearse(client, wanted, newest, consent))),
-    };
+    const outcome = await onNewest(client, wanted.inputs, (newest) => rehearse(client, wanted, newest, consent));
+    return { wanted, live, losses: [], ...outcome };
   } catch (cause) {
     if (!(cause instanceof RefusedError && cause.status === 422)) throw cause;
     const fields = [...cause.message.matchAll(/([\w.[\]]+): (?:Invalid value|Forbidden)/g)].map(([, field]) => field);

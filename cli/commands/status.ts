@@ -12,13 +12,9 @@ const STATUS_VERSION = 1;
 
 function componentRows(component: string, objects: readonly ObjectStatus[]): string[][] {
   const ready = objects.filter((each) => each.ready).length;
+  const total = count(objects.length, "object");
   return [
-    [
-      component,
-      ready === objects.length
-        ? `ready, ${count(ready, "object")}`
-        : `NOT READY, ${ready} of ${count(objects.length, "object")}`,
-    ],
+    [component, ready === objects.length ? `ready, ${total}` : `NOT READY, ${ready} of ${total}`],
     ...objects.flatMap(({ object, reasons }) =>
       reasons.map((reason, index) => ["", index === 0 ? `${object} ${reason}` : `  ${reason}`]),
     ),

@@ -58,10 +58,8 @@ function firstTrue(signs: Record<string, unknown>): string | undefined {
 
 export async function readFacts(client: KubeClient): Promise<ClusterFacts> {
   const setting = async (name: string, key: string): Promise<unknown> => {
-    const text = valueAt(await client.get({ apiVersion: "v1", kind: "ConfigMap", namespace: "kube-system", name }), [
-      "data",
-      key,
-    ]);
+    const configMap = await client.get({ apiVersion: "v1", kind: "ConfigMap", namespace: "kube-system", name });
+    const text = valueAt(configMap, ["data", key]);
     return typeof text === "string" ? parse(text) : undefined;
   };
   const [uid, version, nodes, services, kubeadm, proxy, typhoon, cilium] = await Promise.all([

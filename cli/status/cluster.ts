@@ -22,23 +22,19 @@ function textsOf(problems: readonly Problem[]): string[] {
 }
 
 async function surveyReachable(client: KubeClient, plan: Plan, cluster: Cluster): Promise<ClusterStatus> {
+  const { name } = cluster;
   const wrongCluster = [
     ...checkUid(cluster, await uidOf(client)),
     ...(await checkTenancy(client, plan.stack, cluster)),
   ];
-  if (wrongCluster.length > 0)
-    return { name: cluster.name, state: "not-ready", problems: textsOf(wrongCluster), objects: [] };
+  if (wrongCluster.length > 0) return { name, state: "not-ready", problems: textsOf(wrongCluster), objects: [] };
   const [unmet, objects] = await Promise.all([
     checkRequirements(client, cluster, plan.requirementsOf(cluster)),
     surveyObjects(client, plan, cluster),
   ]);
   const problems = textsOf(unmet);
-  return {
-    name: cluster.name,
-    state: problems.length === 0 && objects.every(({ ready }) => ready) ? "ready" : "not-ready",
-    problems,
-    objects,
-  };
+  const isReady = problems.length === 0 && objects.every(({ ready }) => ready);
+  return { name, state: isReady ? "ready" : "not-ready", problems, objects };
 }
 
 /** Compares what the stack file asks for with what works on the cluster. */

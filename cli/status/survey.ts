@@ -36,18 +36,9 @@ function verdictOn(...faults: (string | undefined)[]): Verdict {
 
 /** A pod that waits for its node names it in its affinity alone. */
 function nodeOf(pod: LiveObject): string | undefined {
-  const pinned = [
-    "affinity",
-    "nodeAffinity",
-    "requiredDuringSchedulingIgnoredDuringExecution",
-    "nodeSelectorTerms",
-    0,
-    "matchFields",
-    0,
-    "values",
-    0,
-  ];
-  return (valueAt(pod, ["spec", "nodeName"]) ?? valueAt(pod, ["spec", ...pinned])) as string | undefined;
+  const terms = ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
+  const pinned = valueAt(pod.spec, [...terms, 0, "matchFields", 0, "values", 0]);
+  return (valueAt(pod.spec, ["nodeName"]) ?? pinned) as string | undefined;
 }
 
 class Survey {
@@ -121,10 +112,8 @@ class Survey {
     const labelSelector = Object.entries(selector)
       .map((label) => label.join("="))
       .join();
-    return this.client.list(
-      { apiVersion: "v1", kind: "Pod", namespace: workload.metadata.namespace },
-      { labelSelector },
-    );
+    const { namespace } = workload.metadata;
+    return this.client.list({ apiVersion: "v1", kind: "Pod", namespace }, { labelSelector });
   }
 
   private nodes(): Promise<ReadonlyMap<string, LiveObject>> {

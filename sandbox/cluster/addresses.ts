@@ -12,7 +12,7 @@ export function rangesOf(network: NetworkSpec = {}): { pods: string; services: s
   };
 }
 
-function addressAt(cidr: string, offset: number): string {
+export function addressAt(cidr: string, offset: number): string {
   const size = 2 ** (32 - ipaddr.IPv4.parseCIDR(cidr)[1]);
   const bytes = Buffer.from(ipaddr.IPv4.networkAddressFromCIDR(cidr).toByteArray());
   bytes.writeUInt32BE(bytes.readUInt32BE() + (offset % size));

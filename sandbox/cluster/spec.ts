@@ -1,15 +1,8 @@
 import type { Requirement } from "../../components/common";
+import type { Cluster } from "../../fleet/model";
 
-export interface NodeSpec {
-  readonly labels?: Readonly<Record<string, string>>;
-  readonly taints?: readonly { readonly key: string; readonly value?: string; readonly effect: string }[];
-}
-
-export interface NetworkSpec {
-  readonly podCidr?: string;
-  readonly serviceCidr?: string;
-  readonly nodeCidrs?: readonly string[];
-}
+export type NodeSpec = Partial<Pick<Cluster["nodes"][string], "labels" | "taints">>;
+export type NetworkSpec = Cluster["network"];
 
 /** What the sandbox needs to know of a cluster in order to stand in for it. */
 export interface ClusterSpec {

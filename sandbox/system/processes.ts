@@ -27,12 +27,7 @@ export function spawnTethered(
   stdio: readonly [Stream, Stream, Stream],
   { cwd, env }: ProcessOptions = {},
 ): Tethered {
-  const child = spawn("/bin/sh", [TETHER, ...argv], {
-    cwd,
-    env,
-    detached: true,
-    stdio: [...stdio, "pipe"],
-  });
+  const child = spawn("/bin/sh", [TETHER, ...argv], { cwd, env, detached: true, stdio: [...stdio, "pipe"] });
   const tether = child.stdio[3] as Socket;
   tether.unref();
   // The far end goes away whenever the group is killed.

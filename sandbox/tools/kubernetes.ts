@@ -16,29 +16,18 @@ export const kubernetes = condaTool("kubernetes", [
   "etcd=3.4.16",
 ]);
 
-export const kwok = goTool({
-  name: "kwok",
-  module: "kwok",
-  package: "sigs.k8s.io/kwok/cmd/kwok",
-  flags: [UNOPTIMIZED],
-  seconds: 120,
-});
+function unoptimized(name: string, module: string, path: string, seconds: number): Tool {
+  return goTool({ name, module, package: path, flags: [UNOPTIMIZED], seconds });
+}
 
-export const kueue = goTool({
-  name: "kueue",
-  module: "kueue",
-  package: "sigs.k8s.io/kueue/cmd/kueue",
-  flags: [UNOPTIMIZED],
-  seconds: 240,
-});
-
-export const controllerGen = goTool({
-  name: "controller-gen",
-  module: "kueue",
-  package: "sigs.k8s.io/controller-tools/cmd/controller-gen",
-  flags: [UNOPTIMIZED],
-  seconds: 60,
-});
+export const kwok = unoptimized("kwok", "kwok", "sigs.k8s.io/kwok/cmd/kwok", 120);
+export const kueue = unoptimized("kueue", "kueue", "sigs.k8s.io/kueue/cmd/kueue", 240);
+export const controllerGen = unoptimized(
+  "controller-gen",
+  "kueue",
+  "sigs.k8s.io/controller-tools/cmd/controller-gen",
+  60,
+);
 
 /** Manifests that controller-gen makes from a project's Go types, as that project's own release does. */
 function generated(name: string, ...runs: readonly (readonly [generator: string, ...packages: string[]])[]): Tool {

@@ -1,29 +1,16 @@
-import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { promisify } from "node:util";
 import { UserError } from "../../../components/common";
 import type { Recording } from "../../../fleet/recording/recording";
 import { readProject } from "../../../fleet/stack/project";
 import { stackNameOf } from "../../../fleet/stack/sources";
+import { run } from "../../run";
 import { parseRecording } from "./recording-json";
 
 const PROJECT = resolve(__dirname, "..", "..", "..");
 const COMMAND = join("bin", "flotilla.js");
 const LOCK = "package-lock.json";
-
-/** Returns the program's output. If it fails, `failure` and the program's own words make the error. */
-async function run(failure: string, argv: readonly string[], cwd: string, env?: NodeJS.ProcessEnv): Promise<string> {
-  const [program = "", ...args] = argv;
-  try {
-    const options = { cwd, env: { ...process.env, ...env }, maxBuffer: Number.POSITIVE_INFINITY };
-    return (await promisify(execFile)(program, args, options)).stdout.trimEnd();
-  } catch (cause) {
-    const { code, stderr = "" } = cause as { code?: unknown; stderr?: string };
-    throw new UserError(`${failure}\n\n${code === "ENOENT" ? `${program} is not on PATH.` : stderr}`.trimEnd());
-  }
-}
 
 async function findCommit(ref: string, folder: string): Promise<{ commit: string; repository: string }> {
   const unknown = `--base ${ref} is neither a file nor a commit.\n  Check the spelling, or fetch it: a shallow clone lacks other branches.`;
@@ -96,12 +83,8 @@ export async function recordAtRef(file: string, ref: string): Promise<RecordingA
     if (!existsSync(oldFile)) return { ownCode: false };
     const project = projectIn(tree, repository);
     if (project) await provideDependencies(project, ref);
-    const record = [
-      process.execPath,
-      join(project ?? PROJECT, COMMAND),
-      "record",
-      `--file=${relative(oldFolder, oldFile)}`,
-    ];
+    const flotilla = join(project ?? PROJECT, COMMAND);
+    const record = [process.execPath, flotilla, "record", `--file=${relative(oldFolder, oldFile)}`];
     const text = await run(`The stack cannot be recorded as it is at ${ref}.`, record, oldFolder);
     return { recording: parseRecording(text, `The output of ${ref}`), ownCode: project !== undefined };
   } finally {

@@ -14,11 +14,6 @@ interface Side {
   readonly warnings: readonly string[];
 }
 
-async function readHead(sources: Sources): Promise<Side> {
-  const head = await plan(sources);
-  return { recording: head.recording, warnings: head.format(head.warnings) };
-}
-
 /** Another stack's file is recorded under this stack's name and project, or every object's owner annotation would differ. */
 async function readBaseFile(base: string, { stackName, project }: Sources): Promise<Side> {
   if (base.endsWith(".json")) return { recording: parseRecording(readFileSync(base, "utf8"), base), warnings: [] };
@@ -49,9 +44,9 @@ export async function compareOffline(file: string, base: string): Promise<Compar
     const isFile = existsSync(base) && !statSync(base).isDirectory();
     const old = await (isFile ? readBaseFile(base, sources) : readBaseRef(base, file, stack));
     // Second, so that this process is still small while another records a ref.
-    const head = await readHead(sources);
+    const head = await plan(sources);
     const [before, after] = [old.recording, head.recording];
-    const warnings = [...old.warnings, ...head.warnings];
+    const warnings = [...old.warnings, ...head.format(head.warnings)];
     return { stack, base, before, after, steps: predictSteps(before, after), drift: [], warnings, errors: [] };
   } catch (cause) {
     // A report that says so replaces the last one on the pull request, which would otherwise stay and mislead.

@@ -14,14 +14,10 @@ export interface Drift {
 }
 
 export function findDrift(refreshes: readonly Step[], places: Places): Drift[] {
-  return refreshes
-    .map((step) => ({ step, subject: step.before ?? subjectOf(step) }))
-    .filter(({ subject }) => isReported(subject))
-    .map(({ step, subject }) => ({
-      cluster: places.of(subject).name,
-      object: describeResource(subject),
-      resource: subject.name,
-      missing: step.op === "delete",
-      fields: step.fields,
-    }));
+  return refreshes.flatMap((step) => {
+    const subject = step.before ?? subjectOf(step);
+    if (!isReported(subject)) return [];
+    const where = { cluster: places.of(subject).name, object: describeResource(subject), resource: subject.name };
+    return { ...where, missing: step.op === "delete", fields: step.fields };
+  });
 }

@@ -1,5 +1,5 @@
 import { CHECKSUM_PREFIX, GENERATION_PREFIX, type Path, startsWith } from "../../../components/common";
-import type { RecordedResource } from "../../../fleet/recording/recording";
+import { runsPods } from "../../status/health";
 import type { Step } from "../compare/comparison";
 import { describeResource } from "./changes";
 import type { Places } from "./places";
@@ -16,10 +16,6 @@ export interface Restart {
 
 const TEMPLATE = ["spec", "template"];
 
-export function isWorkload({ inputs }: RecordedResource): boolean {
-  return ["DaemonSet", "Deployment", "StatefulSet"].includes(String(inputs.kind));
-}
-
 /** `path` starts within the pod template. */
 function reasonFor(path: Path): string {
   const [part = "template", key = part, entry = "", field = key] = path.map(String);
@@ -33,7 +29,7 @@ function reasonFor(path: Path): string {
 
 export function findRestarts(steps: readonly Step[], places: Places): Restart[] {
   return steps.flatMap(({ op, before, after, fields }) => {
-    if (!before || !after || !isWorkload(after)) return [];
+    if (!before || !after || !runsPods(String(after.inputs.kind))) return [];
     // A path above the template is one that the engine hides whole.
     const inTemplate = fields.filter(({ path }) => startsWith(path, TEMPLATE) || startsWith(TEMPLATE, path));
     const reasons = new Set(inTemplate.map(({ path }) => reasonFor(path.slice(TEMPLATE.length))));
