@@ -7,7 +7,7 @@ import { stackNameOf } from "../fleet/stack/sources";
 import { run } from "./run";
 import { type StackOptions, stackFileOf } from "./stack-option";
 
-/** The stack as `pulumi` would see it in this shell. In a sandbox's shell, that must not be the real clusters. */
+/** The stack as `pulumi` would see it in this shell. In a sandbox's shell, it points at the sandbox's clusters. */
 export function livePlanOf(options: StackOptions): Promise<Plan> {
   const named = stackFileOf(options);
   return planFile(options.file ?? process.env.PULUMI_OPTION_CONFIG_FILE ?? named, stackNameOf(named));

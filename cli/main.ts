@@ -41,7 +41,7 @@ program.parseAsync().catch((cause: unknown) => {
     process.exitCode = cause.exitCode === 0 ? 0 : EXIT_USAGE;
     return;
   }
-  // The system's own errors, such as a folder that cannot be written, name their cause well enough.
+  // An error of the operating system, such as a folder that cannot be written, needs no stack trace.
   const mendable = cause instanceof UserError || (cause instanceof Error && "syscall" in cause);
   console.error(mendable ? cause.message : describeUnexpected(cause));
   process.exitCode = EXIT_PROBLEMS;

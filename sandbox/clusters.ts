@@ -39,7 +39,7 @@ export class LocalClusters {
     return cluster;
   }
 
-  /** Starts the clusters that do not run, and gives each what it lacks. */
+  /** Starts the clusters that do not run, and creates the nodes, CRDs and stand-ins that each lacks. */
   async provide(specs: readonly ClusterSpec[]): Promise<void> {
     await installTools(specs.flatMap(toolsFor), this.log);
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
@@ -55,7 +55,7 @@ export class LocalClusters {
     this.writeKubeconfig([...first, ...this.all]);
   }
 
-  /** Picks up a cluster without starting or changing it. */
+  /** Opens a cluster without starting or changing it. */
   private async open(spec: ClusterSpec): Promise<LocalCluster> {
     const plane =
       this.clusters.get(spec.id)?.plane ??

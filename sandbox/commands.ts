@@ -25,7 +25,7 @@ function sandboxesOf(stackFile?: string): LocalClusters[] {
     .filter(({ folder }) => !stackFile || environmentOf(folder)?.stackFile === resolve(stackFile));
 }
 
-/** A stack file may have any name. This one suits both a Pulumi stack and a folder that we delete. */
+/** A stack file may have any name. Returns one that is valid for a Pulumi stack and safe as a folder to delete. */
 export function sandboxNameOf(stackName: string): string {
   return stackName.replace(/^[.-]|[^\w.-]/g, "_").slice(0, 100) || "_";
 }
@@ -72,7 +72,7 @@ export function exportsFor(stackFile?: string): string {
   return [...lines, `export PATH=${shellWord(environment.bin)}:"$PATH"`].join("\n");
 }
 
-/** How to go on. `option` selects the stack as the user did. */
+/** What the user can do next. `option` selects the stack as the user did. */
 export function nextSteps(sandbox: Sandbox, option = ""): string {
   const context = sandbox.clusters.all.at(-1)?.spec.context ?? "";
   return [

@@ -1,7 +1,7 @@
 import type { Cluster } from "../fleet/model";
 
 /** Where a cluster of the stack is found in the sandbox. */
-export interface Whereabouts {
+export interface SandboxAddress {
   readonly kubeconfig: string;
   readonly context: string;
   readonly server: string;
@@ -22,8 +22,8 @@ export function contextsOf(clusters: readonly Pick<Cluster, "id" | "context">[])
   return contexts;
 }
 
-/** What to lay over a cluster's entry so that nothing in it points at the real cluster any more. */
-export function redirect(cluster: Cluster, { kubeconfig, context, server }: Whereabouts): Record<string, unknown> {
+/** The settings to merge over a cluster's entry, so that it points at the sandbox and not at the real cluster. */
+export function redirect(cluster: Cluster, { kubeconfig, context, server }: SandboxAddress): Record<string, unknown> {
   const otherSources = Object.fromEntries(Object.keys(cluster.kubeconfig ?? {}).map((key) => [key, null]));
   return {
     kubeconfig: { ...otherSources, path: kubeconfig },

@@ -67,8 +67,8 @@ export class Sandbox {
 
     const redirects = (options.redirect === false ? [] : plan.stack.clusters).map((cluster) => {
       const { spec, plane } = this.cluster(cluster.name);
-      const whereabouts = { kubeconfig: this.clusters.kubeconfig, context: spec.context, server: plane.access.server };
-      return [cluster.name, redirect(cluster, whereabouts)];
+      const address = { kubeconfig: this.clusters.kubeconfig, context: spec.context, server: plane.access.server };
+      return [cluster.name, redirect(cluster, address)];
     });
     await this.workspace.writeOverlay(resolve(stackFile), Object.fromEntries(redirects), plan.stack.secretNames);
   }

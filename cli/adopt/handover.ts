@@ -6,7 +6,7 @@ import { describeOwner, managerOf, ownerOf, sameOwner } from "../../fleet/live/o
 import { isPatch, type Manifest, type RecordedObject } from "../../fleet/recording/recording";
 import { differences } from "../differences";
 
-/** Whom the user allows objects to be taken from, besides Helm and kubectl. */
+/** The further owners that the user lets adopt take objects from. Helm and kubectl need no consent. */
 export interface Consent {
   readonly fromStack?: string;
   readonly fromManager?: readonly string[];
@@ -33,7 +33,7 @@ export function lossesBetween(live: unknown, wanted: unknown): string[] {
     .map(({ path, after }) => `${after === undefined ? "drops" : "changes"} ${formatPath(path)}`);
 }
 
-/** Others keep their labels on a namespace or node, so only ours change hands there. */
+/** Other tools also label namespaces and nodes, so only Flotilla's own fields are taken over there. */
 function isShared(wanted: RecordedObject): boolean {
   return isPatch(wanted) || wanted.inputs.kind === "Namespace";
 }
@@ -47,7 +47,7 @@ function handedOver(
   return isShared(wanted) ? manager.startsWith("flotilla/") : INSTALLER.test(manager) || fromManager.includes(manager);
 }
 
-/** The object less what the server and its controllers keep on it, which no apply touches. */
+/** The object without its status and without the metadata of the server and its controllers. */
 function declaredPart({ status: _, metadata, ...body }: LiveObject, kept: readonly ManagedFields[]): PlainObject {
   const ours = (part: "labels" | "annotations"): PlainObject =>
     Object.fromEntries(
@@ -87,13 +87,14 @@ async function rehearse(
     return { losses: lossesBetween(before, deepMerge<unknown>(before, inputs)) };
   }
   const kept = (live.metadata.managedFields ?? []).filter((entry) => !handedOver(wanted, entry, consent));
-  // A whole replacement shows the object as it will end up, with the server's defaults and its rules on what may change.
+  // A dry-run replacement fills in the server's defaults, and fails if an immutable field would change.
   const replacement = { ...inputs, metadata: { ...inputs.metadata, resourceVersion: live.metadata.resourceVersion } };
   const after = (await client.replace(replacement, DRY_RUN)) ?? live;
   const [rival] = await rivals(client, wanted, kept);
   return {
     losses: lossesBetween(declaredPart(live, kept), declaredPart(after, kept)),
-    obstacle: rival && `${rival} manages fields of it too. Stop that, then add: --from-manager ${rival}`,
+    obstacle:
+      rival && `${rival} also manages some of its fields. Stop it from doing so, then add: --from-manager ${rival}`,
   };
 }
 
@@ -131,13 +132,13 @@ export async function planHandover(
   } catch (cause) {
     if (!(cause instanceof RefusedError && cause.status === 422)) throw cause;
     const fields = [...cause.message.matchAll(/([\w.[\]]+): (?:Invalid value|Forbidden)/g)].map(([, field]) => field);
-    const obstacle = `Its ${[...new Set(fields)].join(" and ") || "shape"} differs from the stack's, and cannot change. Set the component's keys to match, or delete the object.`;
+    const obstacle = `Its ${[...new Set(fields)].join(" and ") || "spec"} differs from the stack's, and cannot change. Set the component's keys to match, or delete the object.`;
     return { wanted, live, losses: [], obstacle };
   }
 }
 
 /**
- * Marks the object as the stack's, and gives the installer's fields to our field manager as if it had applied them.
+ * Adds the stack's owner marks, and gives the installer's fields to our field manager as if it had applied them.
  * The next apply then drops those that it does not repeat, and the object keeps its UID.
  */
 export async function handOver(client: KubeClient, { wanted }: Handover, consent: Consent): Promise<void> {
@@ -157,6 +158,6 @@ export async function handOver(client: KubeClient, { wanted }: Handover, consent
   };
   const annotations = { [PROJECT_ANNOTATION]: null, ...metadata.annotations };
   await onNewest(client, wanted.inputs, gather({ labels: metadata.labels, annotations }));
-  // The server files the marks just written under an entry of their own, which an apply could conflict with.
+  // The server records that patch as a separate managedFields entry, which could conflict with an apply. Merge it too.
   await onNewest(client, wanted.inputs, gather({}));
 }

@@ -7,7 +7,7 @@ import type { Manifest } from "../../fleet/recording/recording";
 export interface HelmRelease {
   readonly name: string;
   readonly namespace: string;
-  /** The Secrets in which Helm keeps its revisions. Without them it has nothing to uninstall. */
+  /** The Secrets in which Helm keeps its revisions. Once they are deleted, `helm uninstall` deletes nothing. */
   readonly records: readonly Reference[];
   /** The objects of its newest revision that the stack does not deploy. */
   readonly leftBehind: readonly string[];

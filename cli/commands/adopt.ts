@@ -52,7 +52,7 @@ async function adopt(name: string, options: AdoptOptions): Promise<void> {
   const client = await connect(plan, cluster, options);
   const objects = plan.objectsOf(cluster);
   const existing = await findExisting(client, objects);
-  // Naming the stack's own name means its namesake in another project.
+  // --from-stack with this stack's own name means a stack of that name in another project.
   const isNewHere = options.fromStack === plan.stack.name;
   const foreign = existing.filter(({ wanted, live }) => isForeign(wanted, live, isNewHere));
   const handovers = await Promise.all(foreign.map(({ wanted, live }) => planHandover(client, wanted, live, options)));

@@ -23,7 +23,7 @@ function describeCluster(plan: Plan, cluster: Cluster): string {
   return `${cluster.name} (${cluster.role})\n${table(rows.length > 0 ? rows : [["no workload"]], "  ")}`;
 }
 
-/** Two rows for each link: where each end is dialled, and what the other end routes to it. */
+/** Two rows for each link: each end's endpoint, and the ranges that the other end routes to it. */
 function describeLinks({ stack }: Plan, links: readonly Link[]): string[] {
   const names = new Map(stack.clusters.map(({ id, name }) => [id, name]));
   const end = (id: string, endpoint: string | undefined, ranges: readonly string[]): string[] => [

@@ -9,7 +9,7 @@ import { clusterNamed, type StackOptions, stackFileOf, withStackOptions } from "
 
 /** Comments line up at the longest line that is no longer than this. */
 const WIDEST_ALIGNED = 64;
-/** No stack file holds this, and YAML would escape it in a value. */
+/** Marks where our own comments start. It cannot occur in a value, where YAML would escape it. */
 const GAP = "\0";
 
 function describeOrigin({ place = "", profile }: Origin): string {

@@ -43,7 +43,7 @@ function writeFiles(files: ReadonlyMap<string, string>, out: string): void {
   const foreign = present.find((file) => files.has(file) && !isOurs(file));
   if (foreign)
     throw new UserError(
-      `${foreign} was not written by flotilla render, so nothing was.\n  Move it, or choose another --out.`,
+      `${foreign} was not written by flotilla render, and would be overwritten. Nothing was written.\n  Move it, or choose another --out.`,
     );
   for (const stale of present.filter((file) => !files.has(file) && isOurs(file))) {
     rmSync(stale);

@@ -32,7 +32,7 @@ function parseMaxBytes(text: string): number {
 
 function checkUsage({ base, live, refresh, failOn }: ReviewOptions, command: Command): void {
   if (!base && !live) command.error("error: give --base <ref-or-file>, or --live");
-  if (refresh && !live) command.error("error: --refresh asks the clusters, so it needs --live");
+  if (refresh && !live) command.error("error: --refresh reads the clusters, so it needs --live");
   if (failOn?.includes("drift") && !refresh) command.error("error: --fail-on drift needs --live --refresh");
 }
 

@@ -8,7 +8,7 @@ export interface EntryKeys {
   readonly kubeconfig?: string;
 }
 
-/** A value on one line, which every YAML reader takes the same way. */
+/** A value on one line, quoted so that YAML 1.1 and 1.2 read it alike. */
 function inline(value: unknown): string {
   return stringify(canonical(value), { version: "1.1", collectionStyle: "flow", lineWidth: 0 }).trim();
 }
@@ -17,7 +17,7 @@ function rangeLine(key: string, range: string | undefined): string {
   return range ? `    ${key}: ${range}` : `    # ${key}: the cluster does not say`;
 }
 
-/** A cluster's entry for `flotilla:clusters`. Components are comments, since a key would turn one on. */
+/** A cluster's entry for `flotilla:clusters`. Components are commented out, because a key would turn one on. */
 export function entryText({ name, context, kubeconfig }: EntryKeys, facts: ClusterFacts): string {
   const { uid, podCidr, serviceCidr, distribution, cni, nodes } = facts;
   const addresses = nodes.flatMap(({ address }) => address ?? []);

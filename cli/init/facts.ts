@@ -9,7 +9,7 @@ export interface NodeFacts {
   readonly address: string | undefined;
 }
 
-/** What a cluster says about itself. What it does not say is missing, never guessed. */
+/** Settings read from a cluster. One that cannot be found there is undefined, never guessed. */
 export interface ClusterFacts {
   readonly uid: string;
   readonly podCidr: string | undefined;
@@ -21,7 +21,7 @@ export interface ClusterFacts {
 
 const K3S_POD_CIDR = "10.42.0.0/16";
 /** Kubernetes sets and lifts these as a node's health changes. */
-const PASSING_TAINT = /^node\.(cloudprovider\.)?kubernetes\.io\//;
+const TEMPORARY_TAINT = /^node\.(cloudprovider\.)?kubernetes\.io\//;
 
 /** A dual-stack cluster lists one range for each family. */
 function firstIPv4(...lists: unknown[]): string | undefined {
@@ -46,7 +46,7 @@ function nodeFacts(node: LiveObject): NodeFacts {
   return {
     name: node.metadata.name,
     taints: taints
-      .filter(({ key }) => !PASSING_TAINT.test(key))
+      .filter(({ key }) => !TEMPORARY_TAINT.test(key))
       .map(({ key, value, effect }) => ({ key, value, effect })),
     address: addresses.find(({ type }) => type === "InternalIP")?.address,
   };

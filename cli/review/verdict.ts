@@ -35,7 +35,7 @@ function summary(findings: Findings): string {
   return `${changes.some(({ blocked }) => blocked) ? "blocked, with " : ""}${parts.join(", ")} on ${where}`;
 }
 
-/** The whole report in one line, the gravest first. It holds none of the user's text. */
+/** The whole report in one line, the most serious finding first. It holds none of the user's text. */
 export function verdictOf(findings: Findings): string {
   const { mode, errors, skipped } = findings;
   if (errors.length > 0) return mode === "live" ? "the preview failed" : "the review failed";

@@ -1,4 +1,4 @@
-/** Whether a DaemonSet is where the stack places it. Its own counts cannot say: they follow the nodes as they are. */
+/** Whether a DaemonSet runs where the stack places it. Its own counts leave out a node that has lost its label. */
 import { sortedEntries, valueAt } from "../../components/common";
 import type { LiveObject } from "../../fleet/live/client";
 import type { Cluster } from "../../fleet/model";
@@ -7,7 +7,7 @@ import type { RecordedPod } from "../../fleet/recording/recording";
 import { faultOf } from "./health";
 import { asHost } from "./nodes";
 
-export interface Sighting {
+export interface Observed {
   readonly daemonSet: LiveObject;
   /** The names of the nodes that have one of its pods. */
   readonly covered: ReadonlySet<string | undefined>;
@@ -31,8 +31,8 @@ function whyNotOn(daemonSet: LiveObject, node: LiveObject | undefined): string {
 }
 
 /** Each place at which the DaemonSet is missing, with the reason. */
-export function gapsOf(cluster: Cluster, { workload, hosts }: Placement, sighting: Sighting): string[] {
-  const { daemonSet, covered, nodes } = sighting;
+export function gapsOf(cluster: Cluster, { workload, hosts }: Placement, observed: Observed): string[] {
+  const { daemonSet, covered, nodes } = observed;
   const { standsBy } = workload.traits ?? {};
   if (standsBy === "unforeseen") return [];
   if (hosts.length === 0) {

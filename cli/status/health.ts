@@ -58,7 +58,7 @@ function faultOfPods(
   const [wanted = 0, updated = 0, available = 0] = counts.map((path) => numberAt(workload, path));
   if (numberAt(workload, "status.observedGeneration") < (workload.metadata.generation ?? 0))
     return "has a change that its controller has not seen";
-  // With no pod left, there is no work that dead nodes could be excused from.
+  // Pods on dead nodes are tolerated only while at least one pod is available.
   if (available + (available > 0 ? excused : 0) < wanted) return `has ${available} of ${wanted} pods available`;
   if (updated + excused < wanted) return `has ${updated} of ${wanted} pods updated`;
   // Old pods count as available, and stay for as long as the new ones fail.
@@ -85,13 +85,13 @@ export function faultOf(kind: string, object: LiveObject, excused = 0): string |
   return [`is not ${type}`, message ?? reason].filter(Boolean).join(": ");
 }
 
-/** A workload that somebody has scaled down has all the pods that it wants itself. */
+/** A workload that was scaled down by hand looks healthy, so its replicas are compared with the stack's. */
 export function shortfallOf(wanted: Manifest, live: LiveObject): string | undefined {
   const [asked, actual] = [numberAt(wanted, "spec.replicas"), numberAt(live, "spec.replicas")];
   return actual < asked ? `is scaled to ${actual}, and the stack asks for ${asked}` : undefined;
 }
 
-/** Why a pod is not ready, in the kubelet's or the scheduler's words. */
+/** Why a pod is not ready, as the kubelet or the scheduler reports it. */
 export function reasonOf(pod: LiveObject): string {
   const scheduled = conditionOf(pod, "PodScheduled");
   if (scheduled?.status === "False") return scheduled.message ?? "not scheduled";

@@ -21,7 +21,7 @@ export interface ObjectStatus {
   readonly component: string;
   readonly object: string;
   readonly ready: boolean;
-  /** Why it is not ready, or what was excused. */
+  /** Why it is not ready, or which faults `allowDeadNodes` tolerates. */
   readonly reasons: readonly string[];
 }
 
@@ -34,7 +34,7 @@ function verdictOn(...faults: (string | undefined)[]): Verdict {
   return { ready: reasons.length === 0, reasons };
 }
 
-/** A pod that waits for its node names it in its affinity alone. */
+/** A DaemonSet's pod that is not scheduled yet names its node only in its affinity. */
 function nodeOf(pod: LiveObject): string | undefined {
   const terms = ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
   const pinned = valueAt(pod.spec, [...terms, 0, "matchFields", 0, "values", 0]);
@@ -59,7 +59,7 @@ class Survey {
     return { component: stackKeyOf(wanted), object: describeObject(wanted.inputs), ...(await this.verdict(wanted)) };
   }
 
-  /** These name no owning stack. */
+  /** An object that OCM delivers has no owner annotation, so its ownership is not checked. */
   async ofDelivered(component: string, wanted: Manifest): Promise<ObjectStatus> {
     const live = await this.client.get(referenceTo(wanted));
     const verdict = verdictOn(live ? faultOf(wanted.kind, live) : "has not been delivered by OCM");
@@ -101,10 +101,10 @@ class Survey {
 
   private async gaps(wanted: RecordedObject, daemonSet: LiveObject, pods: readonly LiveObject[]): Promise<string[]> {
     const covered = new Set(pods.filter(({ metadata }) => !metadata.deletionTimestamp).map(nodeOf));
-    const sighting = { daemonSet, covered, nodes: await this.nodes() };
+    const observed = { daemonSet, covered, nodes: await this.nodes() };
     return this.placements
       .filter(({ workload }) => workload === wanted)
-      .flatMap((placement) => gapsOf(this.cluster, placement, sighting));
+      .flatMap((placement) => gapsOf(this.cluster, placement, observed));
   }
 
   private podsOf(workload: LiveObject): Promise<LiveObject[]> {

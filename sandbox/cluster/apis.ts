@@ -41,7 +41,7 @@ async function untilServed(kube: KubeClient, { spec }: Crd): Promise<void> {
   }
 }
 
-/** Creates those that are missing, and waits until all are served. */
+/** Creates the CRDs that are missing, and waits until all are served. */
 export async function installCrds(kube: KubeClient, crds: readonly Crd[]): Promise<void> {
   await Promise.all(
     crds.map(async (crd) => {

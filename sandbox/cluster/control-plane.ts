@@ -15,7 +15,7 @@ import type { NetworkSpec } from "./spec";
 export const PROGRAMS = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kwok", "kueue"] as const;
 export type Program = (typeof PROGRAMS)[number];
 
-// Those that act on what Flotilla, Kueue or a user's Job makes. The rest would only cost memory and start-up time.
+// The controllers that Flotilla, Kueue and users' Jobs need. The rest would only cost memory and start-up time.
 const CONTROLLERS = [
   "clusterrole-aggregation",
   "cronjob",
@@ -63,7 +63,7 @@ export class ControlPlane {
     private settings: Settings,
   ) {}
 
-  /** Picks up the cluster in `folder`, or prepares a new one. Starts nothing. */
+  /** Opens the cluster in `folder`, or prepares a new one. Starts nothing. */
   static async open(id: string, folder: string, servers: Servers, network?: NetworkSpec): Promise<ControlPlane> {
     const saved = readJson<Settings>(join(folder, "settings.json"));
     const settings = saved ?? { port: await reservePort(), token: newToken(), ranges: rangesOf(network) };

@@ -6,8 +6,8 @@ import { kubernetes } from "../tools/kubernetes";
 
 export const ETCD = "etcd";
 
-// etcd asks nobody for credentials, so it listens on Unix sockets in the sandbox's private folder, where every server
-// starts. It insists on the form host:port, and takes that as the file's name.
+// etcd has no authentication, so it listens on Unix sockets in the sandbox's private folder, where every server
+// starts. It requires the form host:port, and uses that as the socket's file name.
 const SOCKET = "etcd:1";
 const PEER_URL = "unix://etcd:2";
 export const ETCD_URL = `unix://${SOCKET}`;

@@ -4,7 +4,7 @@ import { nodeAddresses } from "./addresses";
 import { AS_SANDBOX } from "./objects";
 import type { ClusterSpec, NodeSpec } from "./spec";
 
-/** Holds what a node was last made from, so that changes by hand last until the stack changes that node. */
+/** Holds the node's last declaration, so that changes by hand stay until that declaration changes. */
 const MADE_FROM = "flotilla-sandbox/made-from";
 
 const NODE = { apiVersion: "v1", kind: "Node" };

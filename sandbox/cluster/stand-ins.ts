@@ -47,7 +47,7 @@ export function standInFor(requirement: ObjectRequirement): Manifest {
   return { ...MINIMAL[kind]?.(name), ...standIn, ...dataFor(requirement), apiVersion, kind, metadata };
 }
 
-/** One requirement for each object, with all the keys and stand-in fields that anybody asks of it. */
+/** One requirement for each object, with all the keys and stand-in fields that any component requires of it. */
 export function requiredObjects(requirements: readonly Requirement[]): ObjectRequirement[] {
   const objects = new Map<string, ObjectRequirement>();
   for (const requirement of requirements) {

@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { createServer, type ListenOptions, type Server } from "node:net";
 import { promisify } from "node:util";
 
-// Below the range from which Linux numbers outgoing connections, any of which could take a port that we just probed.
+// Below Linux's ephemeral range, in which an outgoing connection could take a port that we just probed.
 const FIRST = 20_000;
 const LAST = 32_000;
 

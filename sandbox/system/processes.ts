@@ -30,7 +30,7 @@ export function spawnTethered(
   const child = spawn("/bin/sh", [TETHER, ...argv], { cwd, env, detached: true, stdio: [...stdio, "pipe"] });
   const tether = child.stdio[3] as Socket;
   tether.unref();
-  // The far end goes away whenever the group is killed.
+  // The other end closes when the process group is killed, which is no error.
   tether.on("error", () => tether.destroy());
   child.once("exit", () => tether.destroy());
   return { child, release: (lease) => new Promise((resolve) => tether.write(`${lease}\n`, () => resolve())) };
@@ -90,7 +90,7 @@ export interface VisibleOptions extends ProcessOptions {
   readonly hide?: RegExp;
 }
 
-/** Runs a program on our terminal, and passes Ctrl-C on so that it can end in good order. */
+/** Runs a program on our terminal, and passes Ctrl-C on so that it can shut down cleanly. */
 export async function runVisibly(argv: readonly string[], options: VisibleOptions = {}): Promise<number> {
   const { hide } = options;
   const { child } = spawnTethered(argv, ["ignore", hide ? "pipe" : "inherit", "inherit"], options);

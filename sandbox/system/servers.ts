@@ -10,7 +10,7 @@ interface ServerRecord {
   readonly identity: string;
 }
 
-/** What tells a live process from any other that has had its id: the boot and its start time. */
+/** Process ids are reused, so a process is identified by the boot id and its start time. */
 function identityOf(pid: number): string | undefined {
   let stat: string;
   try {
@@ -69,7 +69,7 @@ export class Servers {
     return files.map((file) => basename(file, ".json"));
   }
 
-  /** Waits for `check`, and gives up at once, with the log's end, when one of the named servers has died. */
+  /** Waits for `check`. If one of the named servers has died, it fails at once with the last lines of its log. */
   async until(names: readonly string[], what: string, check: () => Promise<boolean>): Promise<void> {
     await until(`${what} (the logs are in ${join(this.folder, "logs")})`, () => {
       const dead = names.find((name) => !this.isRunning(name));
@@ -79,7 +79,7 @@ export class Servers {
     });
   }
 
-  /** Kills outright: nothing here is worth a graceful end, for which an API server may take a minute. */
+  /** Uses SIGKILL: there is no data to save, and an API server may take a minute to stop gracefully. */
   async stop(names: readonly string[] = this.names()): Promise<void> {
     for (const pid of names.map((name) => this.pidOf(name))) {
       if (pid) killGroup(pid);

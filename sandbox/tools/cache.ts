@@ -18,7 +18,7 @@ const HOW_TO_INSTALL = {
 /** Something that is installed once into the user's cache, and shared by every clone. */
 export interface Tool {
   readonly name: string;
-  /** All that decides the result: versions, flags, sources. A change gives the tool a new folder. */
+  /** Everything that affects the result: versions, flags, sources. A change gives the tool a new folder. */
   readonly inputs: readonly string[];
   /** How long it takes on two cores, with nothing cached. */
   readonly seconds: number;
@@ -86,7 +86,7 @@ function announce(tools: readonly Tool[], log: Log): void {
 async function installOne(tool: Tool, signal: AbortSignal, log: Log): Promise<void> {
   const began = Date.now();
   const elapsed = (): string => duration((Date.now() - began) / 1000);
-  const heartbeat = setInterval(() => log(`  ${tool.name}: still at work after ${elapsed()}`), 60_000);
+  const heartbeat = setInterval(() => log(`  ${tool.name}: still installing after ${elapsed()}`), 60_000);
   try {
     rmSync(folderOf(tool), { recursive: true, force: true });
     await tool.install(folderOf(tool), signal);

@@ -10,7 +10,7 @@ export interface Step {
   readonly fields: readonly FieldChange[];
 }
 
-/** A cluster that a live comparison leaves out, because the preflight could not see it. */
+/** A cluster that a live comparison leaves out, because the preflight could not check it. */
 export interface Skipped {
   readonly id: string;
   readonly cluster: string;
@@ -25,11 +25,11 @@ export interface Comparison {
   readonly before: Recording;
   readonly after: Recording;
   readonly steps: readonly Step[];
-  /** From what Pulumi last saw to what the clusters hold now. */
+  /** The differences between Pulumi's state and the objects in the clusters. */
   readonly drift: readonly Step[];
   readonly skipped?: readonly Skipped[];
   readonly warnings: readonly string[];
-  /** If there is one, the steps are incomplete. */
+  /** If there is any error, the steps are incomplete. */
   readonly errors: readonly string[];
 }
 
@@ -42,7 +42,7 @@ export function failedComparison(stack: string, base: string | undefined, errors
   return { stack, base, before: nothing, after: nothing, steps: [], drift: [], warnings: [], errors };
 }
 
-/** The resource as it will be, or as it was if it goes. */
+/** The resource as it will be, or as it was if it is deleted. */
 export function subjectOf({ before, after }: Step): RecordedResource {
   return (after ?? before) as RecordedResource;
 }

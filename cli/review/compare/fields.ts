@@ -17,7 +17,7 @@ export function parsePath(text: string): string[] {
 }
 
 function hiddenAs({ inputs }: RecordedResource, { path, before, after }: FieldChange): FieldChange["hidden"] {
-  // The text around a placeholder is hidden too: it is in a Secret because its owner does not want it shown.
+  // All of a Secret's data is hidden, including the text around a placeholder.
   if (inputs.kind === "Secret" && (path[0] === "data" || path[0] === "stringData")) return "secret";
   if (String(path.at(-1)).startsWith(CHECKSUM_PREFIX)) return "checksum";
   const standsIn = (value: unknown): boolean =>

@@ -20,7 +20,7 @@ async function findCommit(ref: string, folder: string): Promise<{ commit: string
   return { commit: await run(unknown, verify, repository), repository };
 }
 
-/** Goes through an index of its own, so that the user's index, work tree and list of worktrees stay as they are. */
+/** Uses a temporary git index, so that the user's index, work tree and list of worktrees stay as they are. */
 async function checkOut(repository: string, commit: string, index: string, tree: string): Promise<void> {
   const failure = `Commit ${commit} cannot be checked out.`;
   const env = { GIT_INDEX_FILE: index };

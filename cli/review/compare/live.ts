@@ -51,7 +51,7 @@ async function preview(stack: string, refresh: boolean, skipped: readonly Skippe
 
 /**
  * Compares the program with what is deployed, by the `pulumi` on PATH. A failure is a comparison with errors.
- * A cluster that the preflight cannot see stops the preview at its start, so the preview is run again without it.
+ * A cluster that the preflight cannot check stops the preview, so the preview is run again with it excluded.
  */
 export async function compareLive(
   stack: string,

@@ -36,20 +36,20 @@ async function readBaseRef(ref: string, file: string, stack: string): Promise<Si
   return { recording, warnings: ownCode ? [] : [warning] };
 }
 
-/** Compares a stack file with `base`: a stack file, a recording, or else a git ref. It asks no cluster. */
+/** Compares a stack file with `base`: a stack file, a recording, or else a git ref. It contacts no cluster. */
 export async function compareOffline(file: string, base: string): Promise<Comparison> {
   const stack = stackNameOf(file);
   try {
     const sources = sourcesFromFile(file);
     const isFile = existsSync(base) && !statSync(base).isDirectory();
     const old = await (isFile ? readBaseFile(base, sources) : readBaseRef(base, file, stack));
-    // Second, so that this process is still small while another records a ref.
+    // After the base, so that this process uses little memory while a child process records the ref.
     const head = await plan(sources);
     const [before, after] = [old.recording, head.recording];
     const warnings = [...old.warnings, ...head.format(head.warnings)];
     return { stack, base, before, after, steps: predictSteps(before, after), drift: [], warnings, errors: [] };
   } catch (cause) {
-    // A report that says so replaces the last one on the pull request, which would otherwise stay and mislead.
+    // Report the failure, so that it replaces the earlier report on the pull request.
     if (cause instanceof UserError) return failedComparison(stack, base, [cause.message]);
     throw cause;
   }

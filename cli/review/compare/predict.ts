@@ -3,7 +3,7 @@ import type { Step } from "./comparison";
 import { diffFields } from "./fields";
 import { replacingFields, touched } from "./immutable";
 
-/** What makes a resource the same one to the engine: its own and its ancestors' types, and its name. */
+/** The engine identifies a resource by its own and its ancestors' types, and by its name. */
 interface Identity {
   readonly types: string;
   readonly name: string;
@@ -13,7 +13,7 @@ function keyOf({ types, name }: Identity): string {
   return `${types}::${name}`;
 }
 
-/** A child inherits its parent's aliases, also in that part of its name which is the parent's. */
+/** A child inherits its parent's aliases. If its name starts with the parent's, that prefix is aliased too. */
 function identitiesOf(resource: RecordedResource, ancestries: readonly Identity[]): Identity[] {
   const { parent = "", options } = resource;
   return ancestries.flatMap((ancestry) =>

@@ -33,7 +33,7 @@ interface RbacBody {
   readonly subjects?: readonly Reference[];
 }
 
-/** One verb on one target, or one role for one subject. `whereTo` has its preposition. */
+/** One verb on one target, or one role for one subject. `whereTo` is such as `on nodes` or `to User a`. */
 interface Permission {
   readonly what: string;
   readonly whereTo: string;

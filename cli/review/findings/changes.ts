@@ -11,7 +11,7 @@ import type { FieldChange } from "../compare/fields";
 import { refusedFields, replacingFields } from "../compare/immutable";
 import type { Places } from "./places";
 
-/** The last two leave the stack without being deleted: what is retained, and what is on a cluster retired as dead. */
+/** `release` (a retained object) and `forget` (on a cluster retired as dead) leave the stack but are not deleted. */
 export type Action = "create" | "update" | "replace" | "delete" | "release" | "forget";
 
 export interface Change {
@@ -40,7 +40,7 @@ const DELETION_NOTES: Readonly<Record<string, string>> = {
   RandomPassword: "its value cannot be recovered",
 };
 
-/** Components and providers only group and connect; these are what a reader knows as things. */
+/** Only Kubernetes objects and generated passwords are reported, not components or providers. */
 export function isReported(resource: RecordedResource): boolean {
   return isObject(resource) || isPassword(resource);
 }
@@ -83,7 +83,7 @@ function noteOn(step: Step, isMadeAgain: (resource: RecordedResource) => boolean
   return DELETION_NOTES[kindOf(before)];
 }
 
-/** The ids of the clusters whose provider drops objects without asking. The engine spells the flag as text. */
+/** The ids of the clusters whose provider has `deleteUnreachable` set. The engine gives that flag as text. */
 function deadClusters(steps: readonly Step[]): Set<string> {
   const providers = steps.flatMap(({ after }) => (after?.type === "pulumi:providers:kubernetes" ? after : []));
   return new Set(providers.filter(({ inputs }) => String(inputs.deleteUnreachable) === "true").map(clusterIdOf));
@@ -105,11 +105,11 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
   const isMadeAgain = (resource: RecordedResource): boolean => isObject(resource) && created.has(address(resource));
   const dead = deadClusters(steps);
   return acting.map((step): Change => {
-    // A replacement is named by what it destroys.
+    // A replacement is reported under the old object's name.
     const subject = step.before ?? subjectOf(step);
     const action = actionOf(step, dead);
     const immutableFields = immutableFieldsOf(step);
-    // A retained object is not deleted first, so its replacement meets it and is refused like an update.
+    // A retained object is not deleted first, so its replacement is applied over it and refused like an update.
     const staysInPlace = step.op === "update" || (subject.options.retainOnDelete && !isRenamed(step));
     const refused = staysInPlace && immutableFields.length > 0;
     return {

@@ -5,7 +5,7 @@ import type { Places } from "./places";
 
 type Entry = Omit<RecordedCluster, "id">;
 
-/** A cluster of either side. */
+/** A cluster that exists before the change, after it, or both. */
 export interface ClusterChange {
   readonly id: string;
   readonly name: string;
@@ -21,7 +21,7 @@ function entryOf(cluster: RecordedCluster | undefined): Entry | undefined {
   return cluster && { name: cluster.name, role: cluster.role, context: cluster.context };
 }
 
-/** Read from the cluster's provider, because some of the hub's objects follow a spoke. */
+/** Read from the cluster's provider, because some of the hub's objects take their protection from a spoke. */
 function protectionOf(steps: readonly Step[] = []): ClusterChange["protection"] {
   const { before, after } = steps.find((step) => subjectOf(step).type === "pulumi:providers:kubernetes") ?? {};
   if (!before || !after || Boolean(before.options.protect) === Boolean(after.options.protect)) return undefined;

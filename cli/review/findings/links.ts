@@ -6,7 +6,7 @@ import type { Recording } from "../../../fleet/recording/recording";
 import type { Comparison } from "../compare/comparison";
 import type { Places } from "./places";
 
-/** One end of a link: what it advertises, and where it is dialled unless it is behind NAT. */
+/** One end of a link: the ranges that it advertises, and its endpoint unless it is behind NAT. */
 export interface LinkEnd {
   readonly ranges: readonly string[];
   readonly endpoint?: string;
@@ -23,7 +23,7 @@ export interface MeshFindings {
   readonly diagram?: string;
 }
 
-/** More than this is no longer a picture. */
+/** A diagram with more links than this is unreadable. */
 const MOST_DRAWN = 12;
 
 type MarkedLink = Diagram["links"][number] & { readonly before?: Link; readonly after?: Link };

@@ -30,7 +30,7 @@ function reasonFor(path: Path): string {
 export function findRestarts(steps: readonly Step[], places: Places): Restart[] {
   return steps.flatMap(({ op, before, after, fields }) => {
     if (!before || !after || !runsPods(String(after.inputs.kind))) return [];
-    // A path above the template is one that the engine hides whole.
+    // A change above the template means that the engine hid the whole value, so the template may have changed.
     const inTemplate = fields.filter(({ path }) => startsWith(path, TEMPLATE) || startsWith(TEMPLATE, path));
     const reasons = new Set(inTemplate.map(({ path }) => reasonFor(path.slice(TEMPLATE.length))));
     if (op === "replace") reasons.add("replacement");

@@ -9,7 +9,7 @@ export interface Rotation {
   /** Its key under `rotate`, or its entry in `flotilla:secrets`. */
   readonly credential: string;
   readonly source: "generated" | "supplied";
-  /** A generated one's generations. They are equal if something else that it is tied to changes. */
+  /** For a generated credential, its old and new generation. They are equal if another change regenerates it. */
   readonly from?: number;
   readonly to?: number;
 }

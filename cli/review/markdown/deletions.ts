@@ -1,11 +1,11 @@
-/** The one section that leaves nothing out. To fit, it only gets terser. */
+/** This section never omits a deletion. When space is short, it uses a shorter form. */
 import { count, groupBy } from "../../../components/common";
 import type { Change } from "../findings/changes";
 import type { Report } from "../report";
 import { bytes } from "./layout";
 import { acrossClusters, code, codeList, shortList } from "./text";
 
-/** Each set of clusters, with the changes that exactly those have. */
+/** Groups the changes by the set of clusters on which they happen. */
 export function byClusters(changes: readonly Change[]): [clusters: string[], changes: Change[]][] {
   const distinct = acrossClusters(changes, ({ action, object, note, immutableFields }) => [
     action,

@@ -6,7 +6,7 @@ import { code } from "./text";
 
 /** GitHub takes 65,536 characters in a comment. The rest is for what a workflow adds. */
 export const DEFAULT_MAX_BYTES = 60_000;
-/** Holds every heading, and a count of the deletions of each kind. */
+/** Enough for every heading, and for a count of the deletions of each kind. */
 export const LEAST_MAX_BYTES = 8_000;
 
 function originOf({ base, errors, changes }: Report): string {

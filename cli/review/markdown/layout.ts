@@ -34,7 +34,7 @@ export function leastRoomFor(sections: readonly Section[]): number {
   return sections.reduce((sum, section) => sum + leastRoom(section), 0);
 }
 
-/** The items that fit into `spare` bytes. One that is too large does not keep out those after it. */
+/** The items that fit into `spare` bytes. One that is too large is skipped, and later ones may still fit. */
 function itemsWithin({ lead = "", items }: Section, spare: number): string[] {
   let left = spare - bytes(lead + GAP);
   return items.filter((item) => {
@@ -45,7 +45,7 @@ function itemsWithin({ lead = "", items }: Section, spare: number): string[] {
   });
 }
 
-/** Renders the sections in `room` bytes. Where not all fits, each gets an equal share, and what it leaves goes to the rest. */
+/** Renders the sections in `room` bytes. If space is short, each gets an equal share and passes on what it leaves. */
 export function fitSections(sections: readonly Section[], room: number): string[] {
   const texts = new Map(sections.map((section) => [section, render(section, section.items)]));
   const need = (section: Section): number => bytes(texts.get(section) + GAP) - leastRoom(section);

@@ -132,7 +132,7 @@ function objectsSection(title: string, changes: readonly Change[]): Section {
   return { title, items, spaced: true };
 }
 
-/** What says that the change cannot go ahead. It stands above the deletions. */
+/** The sections that say why the change cannot be deployed. They come before the deletions. */
 export function obstacleSections(report: Report): Section[] {
   const errors = { title: "Errors", items: messages(report.errors), spaced: true };
   return [skippedSection(report), errors, blockedSection(report)];
