@@ -5,6 +5,7 @@ import {
   cidr,
   dnsLabel,
   dnsSubdomain,
+  FIRST_GENERATION,
   generation,
   type Images,
   imageSettingsFor,
@@ -14,6 +15,7 @@ import {
   readinessPolicy,
   refusal,
   taint,
+  withDefault,
   workloadOptions,
 } from "../components/common";
 
@@ -150,6 +152,6 @@ export function clusterShapeFor(
       .describe("Overrides `flotilla:protect` for this cluster, and for what the hub holds for it."),
     rotate: rotate
       .prefault({})
-      .describe("The generation of each generated credential, 1 by default. Raise it to rotate."),
+      .describe(withDefault("The generation of each generated credential. Raise it to rotate.", FIRST_GENERATION)),
   };
 }

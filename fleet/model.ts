@@ -2,6 +2,7 @@
 import type { z } from "zod";
 import {
   type Dropped,
+  FIRST_GENERATION,
   IMAGES,
   type ImageSettings,
   type Images,
@@ -63,7 +64,7 @@ export function clusterPath(cluster: Cluster, ...rest: Path): Path {
 }
 
 export function generationOf({ rotate }: Cluster, credential: string): number {
-  return rotate[credential] ?? 1;
+  return rotate[credential] ?? FIRST_GENERATION;
 }
 
 /** The arguments that every component takes from its cluster. A component knows only the overrides of its `images`. */
