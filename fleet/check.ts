@@ -1,50 +1,28 @@
-import { error, groupBy, isDamaged, type Problem, undamaged } from "../components/common";
+import { error, isDamaged, type Problem, type Problems, repeats, undamaged } from "../components/common";
 import { FEATURES, needsOf } from "./features";
 import { type Cluster, clusterPath, type Stack } from "./model";
 import { checkNodeMetadata } from "./nodes";
 import { checkSecretName } from "./stack/references";
 import { COMPONENT_KEYS, FLEET_KEYS } from "./stack/schema";
 
-/** Pairs each cluster with an earlier one that has the same key. */
-function repeats(clusters: readonly Cluster[], keyOf: (cluster: Cluster) => string): [Cluster, Cluster][] {
-  return [...groupBy(clusters, keyOf).values()].flatMap(([first, ...rest]) =>
-    rest.map((other): [Cluster, Cluster] => [other, first]),
-  );
-}
-
-function checkIdentities({ clusters }: Stack): Problem[] {
-  const hubs = clusters.filter(({ role }) => role === "hub");
-  return [
-    ...(clusters.length === 0
-      ? [error(["clusters"], "The stack has no cluster.", "Add one. To remove everything, run pulumi destroy.")]
-      : []),
-    ...repeats(hubs, () => "hub").map(([cluster, first]) =>
-      error(
-        clusterPath(cluster, "role"),
-        `${first.name} is a hub too, and a fleet has at most one.`,
-        "Make one of them a spoke.",
-      ),
-    ),
-    ...repeats(clusters, ({ id }) => id).map(([cluster, first]) =>
-      error(
-        clusterPath(cluster, "id"),
-        `${first.name} has the id "${first.id}" too.`,
-        "Give the newer cluster an id of its own.",
-      ),
-    ),
-    ...repeats(clusters, ({ context, kubeconfig }) => JSON.stringify([context, kubeconfig])).map(([cluster, first]) =>
-      error(
-        clusterPath(cluster, "context"),
-        `${first.name} has the context "${first.context}" too.`,
-        "Give each cluster its own context.",
-      ),
-    ),
-  ];
-}
-
-function checkKubeconfig(stack: Stack, cluster: Cluster): Problem[] {
-  const secret = cluster.kubeconfig?.secret;
-  return secret === undefined ? [] : checkSecretName(stack, clusterPath(cluster, "kubeconfig", "secret"), secret);
+function* checkIdentities({ clusters }: Stack): Problems {
+  if (clusters.length === 0)
+    yield error(["clusters"], "The stack has no cluster.", "Add one. To remove everything, run pulumi destroy.");
+  const [hub, ...moreHubs] = clusters.filter(({ role }) => role === "hub");
+  for (const cluster of moreHubs) {
+    const cause = `${hub?.name} is a hub too, and a fleet has at most one.`;
+    yield error(clusterPath(cluster, "role"), cause, "Make one of them a spoke.");
+  }
+  for (const [cluster, { name, id }] of repeats(clusters, ({ id }) => id))
+    yield error(
+      clusterPath(cluster, "id"),
+      `${name} has the id "${id}" too.`,
+      "Give the newer cluster an id of its own.",
+    );
+  for (const [cluster, first] of repeats(clusters, (each) => JSON.stringify([each.context, each.kubeconfig]))) {
+    const cause = `${first.name} has the context "${first.context}" too.`;
+    yield error(clusterPath(cluster, "context"), cause, "Give each cluster its own context.");
+  }
 }
 
 function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
@@ -67,7 +45,7 @@ export function checkStack(stack: Stack): Problem[] {
   return undamaged(stack.dropped, [
     ...checkIdentities(stack),
     ...stack.clusters.flatMap((cluster) => [
-      ...checkKubeconfig(stack, cluster),
+      ...checkSecretName(stack, clusterPath(cluster, "kubeconfig", "secret"), cluster.kubeconfig?.secret),
       ...checkRotations(stack, cluster),
       ...checkNodeMetadata(stack, cluster),
     ]),

@@ -1,4 +1,4 @@
-import { error, mapValues, type Problem, sortedEntries } from "../components/common";
+import { error, mapValues, type Problems, sortedEntries } from "../components/common";
 import { FEATURES } from "./features";
 import { type Cluster, clusterPath, type NodeMetadata, type Stack } from "./model";
 
@@ -11,19 +11,14 @@ export function nodeMetadata(stack: Stack, cluster: Cluster): Record<string, Nod
   }));
 }
 
-export function checkNodeMetadata(stack: Stack, cluster: Cluster): Problem[] {
-  const needed = nodeMetadata(stack, cluster);
-  return sortedEntries(cluster.nodes).flatMap(([name, node]) =>
-    (["labels", "annotations"] as const).flatMap((part) =>
-      sortedEntries(node[part])
-        .filter(([key, value]) => needed[name]?.[part][key] !== value)
-        .map(([key]) =>
-          error(
-            clusterPath(cluster, "nodes", name, part, key),
-            `A component needs "${needed[name]?.[part][key]}" here, and sets it itself.`,
-            "Remove this entry.",
-          ),
-        ),
-    ),
-  );
+export function* checkNodeMetadata(stack: Stack, cluster: Cluster): Problems {
+  for (const [name, needed] of sortedEntries(nodeMetadata(stack, cluster))) {
+    for (const part of ["labels", "annotations"] as const) {
+      for (const [key, value] of sortedEntries(cluster.nodes[name]?.[part] ?? {})) {
+        if (needed[part][key] === value) continue;
+        const cause = `A component needs "${needed[part][key]}" here, and sets it itself.`;
+        yield error(clusterPath(cluster, "nodes", name, part, key), cause, "Remove this entry.");
+      }
+    }
+  }
 }

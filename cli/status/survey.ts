@@ -1,6 +1,6 @@
 import { valueAt } from "../../components/common";
 import { FEATURES } from "../../fleet/features";
-import { type KubeClient, type LiveObject, referenceTo } from "../../fleet/live/client";
+import { type KubeClient, type LiveObject, referenceTo, withLabels } from "../../fleet/live/client";
 import { describeOwner, isForeign } from "../../fleet/live/ownership";
 import type { Cluster, NodeMetadata } from "../../fleet/model";
 import { nodeMetadata } from "../../fleet/nodes";
@@ -109,11 +109,8 @@ class Survey {
 
   private podsOf(workload: LiveObject): Promise<LiveObject[]> {
     const selector = valueAt(workload, ["spec", "selector", "matchLabels"]) as Record<string, string>;
-    const labelSelector = Object.entries(selector)
-      .map((label) => label.join("="))
-      .join();
     const { namespace } = workload.metadata;
-    return this.client.list({ apiVersion: "v1", kind: "Pod", namespace }, { labelSelector });
+    return this.client.list({ apiVersion: "v1", kind: "Pod", namespace }, withLabels(selector));
   }
 
   private nodes(): Promise<ReadonlyMap<string, LiveObject>> {

@@ -59,6 +59,11 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
   return groups;
 }
 
+/** Pairs each item with the first one that has the same key, if that is another. */
+export function repeats<T>(items: Iterable<T>, keyOf: (item: T) => string): [item: T, first: T][] {
+  return [...groupBy(items, keyOf).values()].flatMap(([first, ...rest]) => rest.map((item): [T, T] => [item, first]));
+}
+
 /** One item for each key: the last, in the place of the first. */
 export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
   return [...new Map(Array.from(items, (item) => [keyOf(item), item])).values()];

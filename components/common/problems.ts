@@ -26,9 +26,10 @@ export function isError(problem: Problem): boolean {
   return problem.severity === "error";
 }
 
-/** Moves problems or requirements whose paths start at a component's arguments to where those arguments stand. */
-export function under<T extends { readonly path?: Path }>(prefix: Path, items: Iterable<T>): T[] {
-  return Array.from(items, (item) => ({ ...item, path: [...prefix, ...(item.path ?? [])] }));
+/** Moves problems or requirements from a component's arguments to where those stand: below a path, or as `to` says. */
+export function under<T extends { readonly path?: Path }>(to: Path | ((path: Path) => Path), items: Iterable<T>): T[] {
+  const place = typeof to === "function" ? to : (path: Path) => [...to, ...path];
+  return Array.from(items, (item) => ({ ...item, path: place(item.path ?? []) }));
 }
 
 /** `place` is `file:line:column`, where that is known. */

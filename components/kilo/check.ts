@@ -192,14 +192,12 @@ function* checkOwnRanges(member: Member): Problems {
 /** Every problem within one cluster. */
 export function checkMember(member: Member, table = new RouteTable(member)): Problem[] {
   const { settings, place } = member;
-  const placed = (problems: Problems): Problem[] =>
-    Array.from(problems, (each) => ({ ...each, path: place(each.path) }));
   return [
-    ...placed([...checkOptions(settings), ...checkSecurity(settings), ...checkNodes(settings)]),
-    ...placed(settings.gateway ? checkGateway(settings, settings.gateway) : []),
-    ...placed(checkPeers(settings)),
+    ...under(place, [...checkOptions(settings), ...checkSecurity(settings), ...checkNodes(settings)]),
+    ...under(place, settings.gateway ? checkGateway(settings, settings.gateway) : []),
+    ...under(place, checkPeers(settings)),
     ...checkOwnRanges(member),
-    ...placed(warnings(settings)),
+    ...under(place, warnings(settings)),
     ...table.problems,
   ];
 }

@@ -15,10 +15,6 @@ import { type Flavor, KUEUE_DEFAULTS, type Queue, type SharedSettings } from "./
 
 const MOST_NODE_LABELS = 8;
 
-export function errorIf(broken: boolean, path: Path, cause: string, fix: string): Problem[] {
-  return broken ? [error(path, cause, fix)] : [];
-}
-
 function* checkRepeats(key: string, items: readonly string[]): Problems {
   for (const [index, item] of items.entries())
     if (items.indexOf(item) < index) yield error([key, index], `"${item}" is listed twice.`, "Remove one.");

@@ -7,7 +7,7 @@ export {
 } from "./args";
 export { checkQueues, onlyIn } from "./check";
 export { checkCapacity } from "./check-quotas";
-export { allTenants, checkExistingNamespaces, errorIf } from "./check-settings";
+export { allTenants, checkExistingNamespaces } from "./check-settings";
 export { KUEUE_GROUP } from "./frameworks";
 export { HUB_TYPE, KueueAddonHub } from "./hub";
 export { dispatchCheckName, KUEUE_API, type Manifest } from "./manifests";

@@ -45,6 +45,15 @@ export function referenceTo({ apiVersion, kind, metadata: { name, namespace } }:
   return { apiVersion, kind, name, namespace };
 }
 
+/** The query for the objects that have all of these labels. */
+export function withLabels(labels: Readonly<Record<string, string>>): Record<string, string> {
+  return {
+    labelSelector: Object.entries(labels)
+      .map((label) => label.join("="))
+      .join(),
+  };
+}
+
 function objectIn(body: string): PlainObject | undefined {
   try {
     const parsed: unknown = JSON.parse(body);

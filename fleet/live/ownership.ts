@@ -21,7 +21,7 @@ import {
   type RecordedPod,
   stackKeyOf,
 } from "../recording/recording";
-import { type KubeClient, type LiveObject, referenceTo } from "./client";
+import { type KubeClient, type LiveObject, referenceTo, withLabels } from "./client";
 import { shellWord } from "./requirements";
 
 export interface Owner {
@@ -77,7 +77,7 @@ export function managerOf({ metadata }: Manifest): string {
 }
 
 /** The labels and annotations that a patch would change, and that somebody else has set. */
-export function contestedKeys(wanted: Manifest, live: LiveObject): string[] {
+function contestedKeys(wanted: Manifest, live: LiveObject): string[] {
   const others = (live.metadata.managedFields ?? []).filter(({ manager }) => manager !== managerOf(wanted));
   return (["labels", "annotations"] as const).flatMap((part) =>
     Object.entries(wanted.metadata[part] ?? {})
@@ -103,11 +103,8 @@ export async function checkTenancy(
   cluster: Cluster,
   isNewHere = false,
 ): Promise<Problem[]> {
-  const labelSelector = Object.entries(MANAGED_BY)
-    .map((label) => label.join("="))
-    .join();
   const lists = await Promise.all(
-    TELLTALE_KINDS.map((kind) => client.list(kind, { labelSelector }, { metadataOnly: true })),
+    TELLTALE_KINDS.map((kind) => client.list(kind, withLabels(MANAGED_BY), { metadataOnly: true })),
   );
   const isOurs = (owner: Owner): boolean => isSameStack({ stack, project }, owner, isNewHere);
   const other = lists

@@ -1,4 +1,4 @@
-import { error, groupBy, type Problem, uniqueBy } from "../../components/common";
+import { error, type Problem, repeats, uniqueBy } from "../../components/common";
 import { FEATURES } from "../features";
 import type { Unseen } from "../fence";
 import type { Memory, RememberedCluster } from "../memory";
@@ -72,15 +72,10 @@ function unseenFor(cluster: Cluster, cause: unknown): Unseen {
 }
 
 function checkDistinct(seen: readonly Seen[]): Problem[] {
-  return [...groupBy(seen, ({ uid }) => uid).values()].flatMap(([{ cluster: first }, ...rest]) =>
-    rest.map(({ cluster }) =>
-      error(
-        clusterPath(cluster, "context"),
-        `Context ${cluster.context} leads to the same cluster as context ${first.context} of ${first.name}.`,
-        "Point each context at its own cluster.",
-      ),
-    ),
-  );
+  return repeats(seen, ({ uid }) => uid).map(([{ cluster }, { cluster: first }]) => {
+    const cause = `Context ${cluster.context} leads to the same cluster as context ${first.context} of ${first.name}.`;
+    return error(clusterPath(cluster, "context"), cause, "Point each context at its own cluster.");
+  });
 }
 
 /** Asks all clusters at once whether they are the right ones, and have what the stack needs. It only reads. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { error, groupBy, type Problem, valueAt, warning } from "../../components/common";
+import { error, type Problem, repeats, valueAt, warning } from "../../components/common";
 import { type Cluster, clusterPath } from "../model";
 import { describeObject, isPatch, podOf, type RecordedObject, stackKeyOf } from "./recording";
 
@@ -25,7 +25,5 @@ function duplicate(cluster: Cluster, first: RecordedObject, second: RecordedObje
 /** Objects that two resources would both write. Patches are meant to share theirs. */
 export function checkDuplicates(cluster: Cluster, objects: readonly RecordedObject[]): Problem[] {
   const whole = objects.filter((object) => !isPatch(object));
-  return [...groupBy(whole, identityOf).values()].flatMap(([first, ...others]) =>
-    others.map((other) => duplicate(cluster, first, other)),
-  );
+  return repeats(whole, identityOf).map(([other, first]) => duplicate(cluster, first, other));
 }

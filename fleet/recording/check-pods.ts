@@ -1,64 +1,31 @@
-import { error, type Path, type Problem, parseQuantity, valueAt, warning } from "../../components/common";
+import { error, type Problem, type Problems, parseQuantity, valueAt, warning } from "../../components/common";
 import { type Cluster, clusterPath } from "../model";
 import { placements } from "./placement";
-import {
-  containersOf,
-  describeObject,
-  podOf,
-  type RecordedContainer,
-  type RecordedObject,
-  stackKeyOf,
-} from "./recording";
+import { containersOf, describeObject, podOf, type RecordedObject, stackKeyOf } from "./recording";
 
-function checkContainer(
-  path: Path,
-  subject: string,
-  container: RecordedContainer,
-  volumes: readonly string[],
-): Problem[] {
-  const { requests = {}, limits = {} } = container.resources ?? {};
-  const { privileged, allowPrivilegeEscalation, capabilities } = container.securityContext ?? {};
-  const escalates = privileged || capabilities?.add?.includes("CAP_SYS_ADMIN");
-  return [
-    ...Object.entries(requests)
-      .filter(([name, request]) => parseQuantity(request).gt(parseQuantity(limits[name] ?? request)))
-      .map(([name, request]) =>
-        error(
-          path,
-          `${subject} requests ${request} of ${name}, above its limit of ${limits[name]}.`,
-          "Set both the request and the limit in resources.",
-        ),
-      ),
-    ...(container.volumeMounts ?? [])
-      .filter(({ name }) => !volumes.includes(name))
-      .map(({ name }) =>
-        error(path, `${subject} mounts the volume "${name}", which its pod lacks.`, "Add it to volumes."),
-      ),
-    ...(escalates && allowPrivilegeEscalation === false
-      ? [
-          error(
-            path,
-            `${subject} is privileged, so Kubernetes refuses allowPrivilegeEscalation: false.`,
-            "Set that key only on workloads that need no privilege.",
-          ),
-        ]
-      : []),
-  ];
-}
-
-function checkPod(cluster: Cluster, workload: RecordedObject): Problem[] {
+function* checkContainers(cluster: Cluster, workload: RecordedObject): Problems {
   const pod = podOf(workload);
-  if (!pod) return [];
+  if (!pod) return;
   const claims = (valueAt(workload.inputs, ["spec", "volumeClaimTemplates"]) ?? []) as { metadata: { name: string } }[];
   const volumes = [...(pod.volumes ?? []), ...claims.map(({ metadata }) => metadata)].map(({ name }) => name);
-  return containersOf(pod).flatMap((container) =>
-    checkContainer(
-      clusterPath(cluster, stackKeyOf(workload)),
-      `Container ${container.name} of ${describeObject(workload.inputs)}`,
-      container,
-      volumes,
-    ),
-  );
+  const path = clusterPath(cluster, stackKeyOf(workload));
+  for (const { name, resources, securityContext = {}, volumeMounts = [] } of containersOf(pod)) {
+    const fault = (cause: string, fix: string): Problem =>
+      error(path, `Container ${name} of ${describeObject(workload.inputs)} ${cause}.`, fix);
+    for (const [resource, request] of Object.entries(resources?.requests ?? {})) {
+      const limit = resources?.limits?.[resource] ?? request;
+      const fix = "Set both the request and the limit in resources.";
+      if (parseQuantity(request).gt(parseQuantity(limit)))
+        yield fault(`requests ${request} of ${resource}, above its limit of ${limit}`, fix);
+    }
+    for (const mount of volumeMounts.filter((each) => !volumes.includes(each.name)))
+      yield fault(`mounts the volume "${mount.name}", which its pod lacks`, "Add it to volumes.");
+    const { privileged, allowPrivilegeEscalation, capabilities } = securityContext;
+    if ((privileged || capabilities?.add?.includes("CAP_SYS_ADMIN")) && allowPrivilegeEscalation === false) {
+      const fix = "Set that key only on workloads that need no privilege.";
+      yield fault("is privileged, so Kubernetes refuses allowPrivilegeEscalation: false", fix);
+    }
+  }
 }
 
 /** True for a DaemonSet that leaves out a node by name, and may so be left with none. */
@@ -86,5 +53,5 @@ function checkPlacement(cluster: Cluster, objects: readonly RecordedObject[]): P
 
 /** Problems that show only once a workload's options from all levels are merged. */
 export function checkPods(cluster: Cluster, objects: readonly RecordedObject[]): Problem[] {
-  return [...objects.flatMap((object) => checkPod(cluster, object)), ...checkPlacement(cluster, objects)];
+  return [...objects.flatMap((object) => [...checkContainers(cluster, object)]), ...checkPlacement(cluster, objects)];
 }

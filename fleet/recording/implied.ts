@@ -6,6 +6,7 @@ import {
   type Requirement,
   requireData,
   requireNamespace,
+  requireObject,
   uniqueBy,
   valueAt,
 } from "../../components/common";
@@ -47,25 +48,10 @@ function dataReferences(pod: RecordedPod, namespace: string, need: Need): Object
 
 function podReferences(pod: RecordedPod, namespace: string, need: Need): ObjectRequirement[] {
   const kubectl = `kubectl --context CONTEXT --namespace ${namespace}`;
-  const object = (
-    apiVersion: string,
-    kind: string,
-    name: string | undefined,
-    inNamespace?: string,
-  ): ObjectRequirement[] =>
-    name === undefined
-      ? []
-      : [
-          {
-            type: "object",
-            apiVersion,
-            kind,
-            name,
-            namespace: inNamespace,
-            ...need,
-            fix: `Create it, or name one of: ${kubectl} get ${kind.toLowerCase()}`,
-          },
-        ];
+  const object = (apiVersion: string, kind: string, name?: string, namespace?: string): ObjectRequirement[] => {
+    const fix = `Create it, or name one of: ${kubectl} get ${kind.toLowerCase()}`;
+    return name === undefined ? [] : [requireObject(apiVersion, kind, name, { ...need, namespace, fix })];
+  };
   const login = "--docker-server=REGISTRY --docker-username=USER --docker-password=PASSWORD";
   return [
     ...dataReferences(pod, namespace, need),
@@ -90,18 +76,8 @@ function referencesOf(cluster: Cluster, object: RecordedObject): Requirement[] {
   if (isPatch(object)) {
     // A patch is an apply, which would create an empty object under a mistyped name.
     const fix = `Name one of: kubectl --context CONTEXT get ${kind.toLowerCase()}s`;
-    return [
-      {
-        type: "object",
-        apiVersion,
-        kind,
-        name,
-        namespace,
-        reason: "the stack declares it",
-        fix,
-        path: clusterPath(cluster, stackKeyOf(object), name),
-      },
-    ];
+    const path = clusterPath(cluster, stackKeyOf(object), name);
+    return [requireObject(apiVersion, kind, name, { namespace, reason: "the stack declares it", fix, path })];
   }
   const need = { reason: `${describeObject(object.inputs)} needs it`, path: clusterPath(cluster, stackKeyOf(object)) };
   const api: Requirement = { type: "api", apiVersion, kind, ...need, fix: "Install its CRD, or upgrade the cluster." };

@@ -2,7 +2,8 @@ import { error, nearest, type Path, type Problem, warning } from "../../componen
 import type { Stack } from "../model";
 
 /** For a key that names an entry of `flotilla:secrets`. It is not quoted: somebody may have typed the secret itself. */
-export function checkSecretName(stack: Stack, path: Path, name: string): Problem[] {
+export function checkSecretName(stack: Stack, path: Path, name: string | undefined): Problem[] {
+  if (name === undefined) return [];
   if (stack.secretNames.includes(name)) return [];
   const guess = nearest(name, stack.secretNames);
   const fix = guess

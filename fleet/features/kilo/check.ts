@@ -1,11 +1,12 @@
 import {
   error,
   formatPath,
-  groupBy,
   isDamaged,
   isDropped,
   type Path,
   type Problem,
+  type Problems,
+  repeats,
   sortedEntries,
   suggest,
   uniqueBy,
@@ -31,34 +32,18 @@ function isSure({ dropped }: Stack, name: string): boolean {
   return !isDamaged(dropped, ...DECIDING_LINKS.map((key) => ["clusters", name, ...key]));
 }
 
-function checkNodes(cluster: Cluster): Problem[] {
-  const nodes = sortedEntries(cluster.nodes);
-  if (!cluster.kilo) {
-    return nodes
-      .filter(([, node]) => node.kilo)
-      .map(([name]) =>
-        error(
-          clusterPath(cluster, "nodes", name, "kilo"),
-          "This cluster runs no Kilo.",
-          "Turn it on, or remove this key.",
-        ),
-      );
+function* checkNodes(cluster: Cluster): Problems {
+  for (const [name, { kilo, annotations }] of sortedEntries(cluster.nodes)) {
+    const at = (...rest: Path): Path => clusterPath(cluster, "nodes", name, ...rest);
+    if (kilo && !cluster.kilo) yield error(at("kilo"), "This cluster runs no Kilo.", "Turn it on, or remove this key.");
+    for (const key of Object.keys(annotations).filter((each) => cluster.kilo && each.startsWith(ANNOTATION_PREFIX))) {
+      const [setting] = Object.entries(NODE_ANNOTATIONS).find(([, each]) => key === ANNOTATION_PREFIX + each) ?? [];
+      const path = at("annotations", key);
+      yield setting
+        ? error(path, "Kilo silently ignores a bad value here.", `Use the node's kilo.${setting}, which is checked.`)
+        : error(path, "Kilo either writes this annotation itself, or does not know it.", "Remove this entry.");
+    }
   }
-  return nodes.flatMap(([name, { annotations }]) =>
-    Object.keys(annotations)
-      .filter((key) => key.startsWith(ANNOTATION_PREFIX))
-      .map((key) => {
-        const [setting] = Object.entries(NODE_ANNOTATIONS).find(([, each]) => key === ANNOTATION_PREFIX + each) ?? [];
-        const path = clusterPath(cluster, "nodes", name, "annotations", key);
-        return setting
-          ? error(
-              path,
-              "Kilo ignores a bad value here without a word.",
-              `Use the node's kilo.${setting}, which is checked.`,
-            )
-          : error(path, "Kilo either writes this annotation itself, or does not know it.", "Remove this entry.");
-      }),
-  );
 }
 
 function checkGateway(stack: Stack, cluster: Cluster): Problem[] {
@@ -66,7 +51,7 @@ function checkGateway(stack: Stack, cluster: Cluster): Problem[] {
   if (!gateway) return [];
   const { node, privateKeyFrom } = gateway;
   const at = (key: string): Path => clusterPath(cluster, "kilo", "gateway", key);
-  const problems = privateKeyFrom === undefined ? [] : checkSecretName(stack, at("privateKeyFrom"), privateKeyFrom);
+  const problems = checkSecretName(stack, at("privateKeyFrom"), privateKeyFrom);
   if (Object.hasOwn(cluster.nodes, node)) return problems;
   if (isDropped(stack.dropped, clusterPath(cluster, "nodes", node))) return problems;
   const fix = suggest(node, Object.keys(cluster.nodes), `Add ${node}: {} to nodes.`);
@@ -75,15 +60,10 @@ function checkGateway(stack: Stack, cluster: Cluster): Problem[] {
 
 function checkSharedKeys({ clusters }: Stack): Problem[] {
   const secretOf = ({ kilo }: Cluster): string => kilo?.gateway?.privateKeyFrom ?? "";
-  return [...groupBy(clusters.filter(secretOf), secretOf).values()].flatMap(([first, ...others]) =>
-    others.map((cluster) =>
-      error(
-        clusterPath(cluster, "kilo", "gateway", "privateKeyFrom"),
-        `${first.name} has the same key, and WireGuard tells peers apart by their keys.`,
-        "Give each gateway its own.",
-      ),
-    ),
-  );
+  return repeats(clusters.filter(secretOf), secretOf).map(([cluster, first]) => {
+    const cause = `${first.name} has the same key, and WireGuard tells peers apart by their keys.`;
+    return error(clusterPath(cluster, "kilo", "gateway", "privateKeyFrom"), cause, "Give each gateway its own.");
+  });
 }
 
 /** What is wrong with one entry of `links`, as a cause and a fix. */

@@ -1,4 +1,4 @@
-import { IMAGES } from "../../../components/common";
+import { IMAGES, under } from "../../../components/common";
 import { KiloMesh, kiloNodeMarks, kiloRequirements } from "../../../components/kilo";
 import type { Feature, PerCluster } from "../feature";
 import type { Offers } from "../offers";
@@ -37,9 +37,7 @@ export const kilo: Feature<typeof keys, KiloMesh, never> = {
   check: checkMesh,
   requirements(_stack, cluster) {
     const member = memberOf(cluster);
-    return member
-      ? kiloRequirements(member.settings).map((each) => ({ ...each, path: member.place(each.path ?? []) }))
-      : [];
+    return member ? under(member.place, kiloRequirements(member.settings)) : [];
   },
   nodeMarks(_stack, cluster) {
     const member = memberOf(cluster);

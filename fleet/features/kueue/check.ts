@@ -7,6 +7,7 @@ import {
   isDropped,
   type Path,
   type Problem,
+  type Problems,
   parse,
   parseQuantity,
   suggest,
@@ -19,7 +20,6 @@ import {
   checkExistingNamespaces,
   checkQueues,
   dialableAddress,
-  errorIf,
   onlyIn,
   sharesOf,
 } from "../../../components/kueue";
@@ -47,14 +47,10 @@ function checkAddress(stack: Stack, cluster: Cluster): Problem[] {
   // Quotas that name no known queue have an error of their own.
   if (stack.kueue?.mode === "direct" && cluster.kueue && checkCapacity(stack.kueue, cluster.kueue).length > 0)
     return [];
-  return (["apiServer", "tlsServerName"] as const).flatMap((key) =>
-    errorIf(
-      cluster[key] !== undefined,
-      [key],
-      `This says how the hub's Kueue dials a spoke, but ${reason}.`,
-      "Remove this key. null removes an inherited one.",
-    ),
-  );
+  const cause = `This says how the hub's Kueue dials a spoke, but ${reason}.`;
+  return (["apiServer", "tlsServerName"] as const)
+    .filter((key) => cluster[key] !== undefined)
+    .map((key) => error([key], cause, "Remove this key. null removes an inherited one."));
 }
 
 function checkResource(gpus: Gpus, path: Path, resource: string): Problem[] {
@@ -68,55 +64,38 @@ function checkResource(gpus: Gpus, path: Path, resource: string): Problem[] {
   return [error(path, cause, `${suggest(resource, gpus.names)} ${external}`)];
 }
 
-function checkResources(gpus: Gpus, kueue: FleetKueue, own: ClusterKueue): Problem[] {
-  const entries = sharesOf(kueue, own.quotas).flatMap(({ name: queue, queue: { cohort }, flavors }) =>
-    flavors.flatMap(({ name, resources }) =>
-      Object.entries(resources).map(([resource, { nominalQuota }]) => ({
-        resource,
-        path: ["quotas", queue, name, resource],
-        usable: cohort !== undefined || parseQuantity(nominalQuota).gt(0),
-      })),
-    ),
-  );
-  return [
-    ...entries
-      .filter(({ resource, usable }) => usable && !own.externalResources.includes(resource))
-      .flatMap(({ path, resource }) => checkResource(gpus, path, resource)),
-    ...own.externalResources.flatMap((name, index) =>
-      entries.some(({ resource }) => resource === name)
-        ? []
-        : warning(["externalResources", index], `No quota of this cluster names ${name}.`, "Remove it."),
-    ),
-  ];
+function* checkResources(gpus: Gpus, kueue: FleetKueue, { quotas, externalResources }: ClusterKueue): Problems {
+  const named = new Set<string>();
+  for (const { name, queue, flavors } of sharesOf(kueue, quotas)) {
+    for (const flavor of flavors) {
+      for (const [resource, { nominalQuota }] of Object.entries(flavor.resources)) {
+        named.add(resource);
+        const usable = queue.cohort !== undefined || parseQuantity(nominalQuota).gt(0);
+        if (usable && !externalResources.includes(resource))
+          yield* checkResource(gpus, ["quotas", name, flavor.name, resource], resource);
+      }
+    }
+  }
+  for (const [index, name] of externalResources.entries())
+    if (!named.has(name))
+      yield warning(["externalResources", index], `No quota of this cluster names ${name}.`, "Remove it.");
 }
 
-function checkHubKeys({ mode }: FleetKueue, own: ClusterKueue): Problem[] {
-  const given = {
-    quotas: Object.keys(own.quotas).length > 0,
-    externalResources: own.externalResources.length > 0,
-    managedCluster: own.managedCluster !== undefined,
-  };
-  return Object.entries(given).flatMap(([key, isGiven]) =>
-    errorIf(
-      isGiven,
-      [key],
-      `In mode ${mode} the hub runs no jobs, and its queues hold the sums of the spokes' quotas.`,
-      "Move this key to a spoke, or use mode: local.",
-    ),
-  );
+function* checkHubKeys({ mode }: FleetKueue, own: ClusterKueue): Problems {
+  const cause = `In mode ${mode} the hub runs no jobs, and its queues hold the sums of the spokes' quotas.`;
+  const fix = "Move this key to a spoke, or use mode: local.";
+  if (Object.keys(own.quotas).length > 0) yield error(["quotas"], cause, fix);
+  if (own.externalResources.length > 0) yield error(["externalResources"], cause, fix);
+  if (own.managedCluster !== undefined) yield error(["managedCluster"], cause, fix);
 }
 
-function checkWorker(gpus: Gpus, kueue: FleetKueue, cluster: Cluster, own: ClusterKueue): Problem[] {
+function* checkWorker(gpus: Gpus, kueue: FleetKueue, cluster: Cluster, own: ClusterKueue): Problems {
   const problems = checkCapacity(kueue, own);
-  const isIdle = problems.length === 0 && !runsJobs(kueue, cluster);
-  return [
-    ...problems,
-    ...(isIdle
-      ? [warning([], "This cluster has no quota, so it gets no queue.", "Add quotas, or remove this key.")]
-      : []),
-    ...checkResources(gpus, kueue, own),
-    ...onlyIn("ocm", kueue.mode, ["managedCluster"], own.managedCluster),
-  ];
+  yield* problems;
+  if (problems.length === 0 && !runsJobs(kueue, cluster))
+    yield warning([], "This cluster has no quota, so it gets no queue.", "Add quotas, or remove this key.");
+  yield* checkResources(gpus, kueue, own);
+  yield* onlyIn("ocm", kueue.mode, ["managedCluster"], own.managedCluster);
 }
 
 function checkCluster(stack: Stack, cluster: Cluster, tenants: ReadonlySet<string>, gpus: Gpus): Problem[] {

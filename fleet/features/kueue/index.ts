@@ -1,5 +1,13 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { IMAGES, mapValues, type Path, type Requirement, startsWith, withTraits } from "../../../components/common";
+import {
+  IMAGES,
+  mapValues,
+  type Path,
+  type Requirement,
+  startsWith,
+  under,
+  withTraits,
+} from "../../../components/common";
 import {
   HUB_TYPE,
   KueueAddonHub,
@@ -38,20 +46,15 @@ function hubRequirements({ clusters }: Stack, kueue: FleetKueue, hub: Cluster): 
     const spoke = clusters.find((each) => startsWith(path, ["spokes", workerName(each)]) && runsJobs(kueue, each));
     return spoke ? clusterPath(spoke, "kueue") : ["kueue", ...path];
   };
-  return kueueAddonHubRequirements({ ...hubSettings(kueue, hub), spokes, ...scopeOf(hub) }).map((requirement) => ({
-    ...requirement,
-    path: placeOf(requirement.path ?? []),
-  }));
+  return under(placeOf, kueueAddonHubRequirements({ ...hubSettings(kueue, hub), spokes, ...scopeOf(hub) }));
 }
 
 function requirements(stack: Stack, cluster: Cluster): Requirement[] {
   const { kueue } = stack;
   if (kueue && dispatches(kueue, cluster)) return hubRequirements(stack, kueue, cluster);
   if (!kueue || !runsJobs(kueue, cluster)) return [];
-  return kueueAddonSpokeRequirements(spokeSettings(kueue, cluster)).map(({ path, ...requirement }) => ({
-    ...requirement,
-    path: path ? ["kueue", ...path] : clusterPath(cluster, "kueue"),
-  }));
+  const placeOf = (path: Path): Path => (path.length > 0 ? ["kueue", ...path] : clusterPath(cluster, "kueue"));
+  return under(placeOf, kueueAddonSpokeRequirements(spokeSettings(kueue, cluster)));
 }
 
 /**

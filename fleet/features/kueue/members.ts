@@ -1,8 +1,7 @@
 /** Which clusters take part in the queues, and the settings that each one's component gets. */
 import type { Capacity, Manifest, SharedSettings } from "../../../components/kueue";
 import { flavorNamesOf, payloadOf, type Share, sharesOf, tenantsOf } from "../../../components/kueue";
-import type { Cluster, Stack } from "./schema";
-import { type ClusterKueue, clusterSettings, type FleetKueue } from "./schema";
+import { type Cluster, type ClusterKueue, clusterSettings, type FleetKueue, type Stack } from "./schema";
 
 const DEFAULTS = clusterSettings.parse({});
 
@@ -34,7 +33,7 @@ export function retiredSettings({ kueue }: Cluster): ClusterKueue | undefined {
   return kueue?.managedCluster === undefined ? undefined : { ...DEFAULTS, managedCluster: kueue.managedCluster };
 }
 
-export function capacityOf(cluster: Cluster): Capacity {
+function capacityOf(cluster: Cluster): Capacity {
   const { quotas, stopPolicy } = settingsOf(cluster);
   return { quotas, stopPolicy };
 }

@@ -1,7 +1,7 @@
 /** Reads from a cluster which of the hub's jobs run on which spoke. */
 import { MANAGED_BY, valueAt } from "../../../components/common";
 import { DELIVERED_BY, dispatchCheckName, KUEUE_API, KUEUE_GROUP } from "../../../components/kueue";
-import type { KubeClient, LiveObject } from "../../live/client";
+import { type KubeClient, type LiveObject, withLabels } from "../../live/client";
 import { ownerOf } from "../../live/ownership";
 import type { Stack } from "./schema";
 
@@ -46,10 +46,7 @@ function isOurs(stack: Stack, queue: LiveObject): boolean {
 
 /** The stack's queues as the cluster has them before the run. */
 export async function liveQueues(client: KubeClient, stack: Stack): Promise<LiveQueue[]> {
-  const labelSelector = Object.entries(MANAGED_BY)
-    .map((label) => label.join("="))
-    .join();
-  const queues = await client.list({ apiVersion: KUEUE_API, kind: "ClusterQueue" }, { labelSelector });
+  const queues = await client.list({ apiVersion: KUEUE_API, kind: "ClusterQueue" }, withLabels(MANAGED_BY));
   return queues
     .filter((queue) => isOurs(stack, queue))
     .map((queue) => {

@@ -1,11 +1,12 @@
 import {
   error,
-  groupBy,
   isDamaged,
   mergeOptions,
   type Path,
   type Problem,
+  repeats,
   sortedEntries,
+  under,
   warning,
 } from "../../../components/common";
 import { checkNodeAgentStack, clusterNameOf, LAYER_LABEL, NODE_AGENT_LABELS } from "../../../components/node-agent";
@@ -13,18 +14,7 @@ import { clusterPath } from "../../model";
 import { obstacle } from "../../recording/placement";
 import { checkSecretName } from "../../stack/references";
 import type { Cluster, Stack } from "./schema";
-import { descriptionsOf, type Entry, entryOf, settingsOf, stackPath } from "./settings";
-
-function checkSecrets(stack: Stack, cluster: Cluster, { externalXmpp, externalRedis }: Entry): Problem[] {
-  const references: [Path, string | undefined][] = [
-    [["externalXmpp", "nodePasswordFrom"], externalXmpp?.nodePasswordFrom],
-    [["externalXmpp", "clusterPasswordFrom"], externalXmpp?.clusterPasswordFrom],
-    [["externalRedis", "passwordFrom"], externalRedis?.passwordFrom],
-  ];
-  return references.flatMap(([path, name]) =>
-    name === undefined ? [] : checkSecretName(stack, stackPath(cluster, path), name),
-  );
-}
+import { descriptionsOf, type Entry, entryOf, placeIn, settingsOf } from "./settings";
 
 /** The label alone decides where the DaemonSet runs, and an agent without a description never starts. */
 function checkLabels(stack: Stack, cluster: Cluster): Problem[] {
@@ -59,15 +49,14 @@ function checkPlacement(cluster: Cluster, entry: Entry): Problem[] {
 }
 
 function checkCluster(stack: Stack, cluster: Cluster, entry: Entry): Problem[] {
-  return [
-    ...checkNodeAgentStack(settingsOf(cluster, entry)).map((each) => ({
-      ...each,
-      path: stackPath(cluster, each.path),
-    })),
-    ...checkSecrets(stack, cluster, entry),
-    ...checkLabels(stack, cluster),
-    ...checkPlacement(cluster, entry),
+  const { externalXmpp: xmpp, externalRedis: redis } = entry;
+  const ofComponent = [
+    ...checkNodeAgentStack(settingsOf(cluster, entry)),
+    ...checkSecretName(stack, ["externalXmpp", "nodePasswordFrom"], xmpp?.nodePasswordFrom),
+    ...checkSecretName(stack, ["externalXmpp", "clusterPasswordFrom"], xmpp?.clusterPasswordFrom),
+    ...checkSecretName(stack, ["externalRedis", "passwordFrom"], redis?.passwordFrom),
   ];
+  return [...under(placeIn(cluster), ofComponent), ...checkLabels(stack, cluster), ...checkPlacement(cluster, entry)];
 }
 
 /** A name inside a cluster, which means a different server in each one. */
@@ -77,7 +66,7 @@ function sharedAccounts(cluster: Cluster, entry: Entry): { jid: string; cluster:
   const domain = entry.externalXmpp?.domain;
   if (domain === undefined || CLUSTER_LOCAL.test(domain)) return [];
   const settings = settingsOf(cluster, entry);
-  const account = (name: string, path: Path) => ({ jid: `${name}@${domain}`, cluster, path: stackPath(cluster, path) });
+  const account = (name: string, path: Path) => ({ jid: `${name}@${domain}`, cluster, path: placeIn(cluster)(path) });
   return [
     account(clusterNameOf(settings), ["clusterName"]),
     ...Object.keys(settings.descriptions).map((node) => account(node, ["descriptions", node])),
@@ -90,16 +79,11 @@ export function checkNodeAgents(stack: Stack): Problem[] {
     return entry ? [{ cluster, entry }] : [];
   });
   const accounts = entries.flatMap(({ cluster, entry }) => sharedAccounts(cluster, entry));
-  const clashes = [...groupBy(accounts, ({ jid }) => jid).values()].flatMap(([first, ...others]) =>
-    others
-      .filter(({ cluster }) => cluster !== first.cluster)
-      .map(({ jid, path }) =>
-        error(
-          path,
-          `An agent of ${first.cluster.name} has the XMPP account ${jid} too, so each would get the other's messages.`,
-          "Rename one of them, or give each cluster its own XMPP domain.",
-        ),
-      ),
-  );
+  const clashes = repeats(accounts, ({ jid }) => jid)
+    .filter(([{ cluster }, first]) => cluster !== first.cluster)
+    .map(([{ jid, path }, first]) => {
+      const cause = `An agent of ${first.cluster.name} has the XMPP account ${jid} too, so each would get the other's messages.`;
+      return error(path, cause, "Rename one of them, or give each cluster its own XMPP domain.");
+    });
   return [...entries.flatMap(({ cluster, entry }) => checkCluster(stack, cluster, entry)), ...clashes];
 }

@@ -1,4 +1,4 @@
-import { ANY, IMAGES, mapValues } from "../../../components/common";
+import { ANY, IMAGES, mapValues, under } from "../../../components/common";
 import {
   APP_NAMESPACE,
   NAMESPACE,
@@ -9,7 +9,7 @@ import {
 import type { Feature } from "../feature";
 import { checkNodeAgents } from "./check";
 import { type Cluster, keys, type Stack } from "./schema";
-import { descriptionsOf, entryOf, settingsOf, stackPath } from "./settings";
+import { descriptionsOf, entryOf, placeIn, settingsOf } from "./settings";
 
 const { clusterAgent, ejabberd, nodeAgent: agent, redis } = IMAGES;
 
@@ -32,8 +32,7 @@ export const nodeAgent: Feature<typeof keys, NodeAgentStack, "mesh"> = {
   check: checkNodeAgents,
   requirements(_stack, cluster) {
     const entry = entryOf(cluster);
-    const requirements = entry ? nodeAgentStackRequirements(settingsOf(cluster, entry)) : [];
-    return requirements.map((each) => ({ ...each, path: stackPath(cluster, each.path) }));
+    return entry ? under(placeIn(cluster), nodeAgentStackRequirements(settingsOf(cluster, entry))) : [];
   },
   nodeMarks: (_stack, cluster) =>
     entryOf(cluster) ? mapValues(descriptionsOf(cluster), () => ({ labels: NODE_AGENT_LABELS })) : {},

@@ -49,8 +49,10 @@ export function settingsOf(
 }
 
 /** Where one of the component's arguments stands in the stack. */
-export function stackPath(cluster: Cluster, path: Path = []): Path {
-  const own = moved(moved(path, ["descriptions", ANY], ["nodes", ANY, "description"]), ["descriptions"], ["nodes"]);
-  const ofCluster = ["nodes", "rotate", "workloadDefaults"].some((key) => startsWith(own, [key]));
-  return clusterPath(cluster, ...(ofCluster ? [] : ["nodeAgent"]), ...own);
+export function placeIn(cluster: Cluster): (path: Path) => Path {
+  return (path) => {
+    const own = moved(moved(path, ["descriptions", ANY], ["nodes", ANY, "description"]), ["descriptions"], ["nodes"]);
+    const ofCluster = ["nodes", "rotate", "workloadDefaults"].some((key) => startsWith(own, [key]));
+    return clusterPath(cluster, ...(ofCluster ? [] : ["nodeAgent"]), ...own);
+  };
 }

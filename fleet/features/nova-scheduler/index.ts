@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { IMAGES, type Problem, placeholder, under, warning } from "../../../components/common";
+import { FIRST_GENERATION, IMAGES, type Problem, placeholder, under, warning } from "../../../components/common";
 import {
   type Account,
   BACKENDS,
@@ -31,7 +31,7 @@ function argsOf(
   };
   // The fleet itself refuses a generation of an account that is not generated.
   const generation = (backend: Backend): number =>
-    isGenerated(entry[backend].account) ? generationOf(cluster, CREDENTIALS[backend]) : 1;
+    isGenerated(entry[backend].account) ? generationOf(cluster, CREDENTIALS[backend]) : FIRST_GENERATION;
   return {
     ...entry,
     database: { ...entry.database, account: account("database") },
@@ -60,12 +60,9 @@ function checkCluster(stack: Stack, cluster: Cluster): Problem[] {
   return under(clusterPath(cluster, "novaScheduler"), [
     ...checkNovaScheduler(argsOf(cluster, entry), "passwordFrom"),
     ...checkSections(entry),
-    ...BACKENDS.flatMap((backend) => {
-      const { passwordFrom } = entry[backend].account;
-      return passwordFrom === undefined
-        ? []
-        : checkSecretName(stack, [backend, "account", "passwordFrom"], passwordFrom);
-    }),
+    ...BACKENDS.flatMap((each) =>
+      checkSecretName(stack, [each, "account", "passwordFrom"], entry[each].account.passwordFrom),
+    ),
   ]);
 }
 
