@@ -1,28 +1,16 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isPlainObject, mapValues } from "../../components/common";
 import { planFile } from "../../fleet/plan";
 import { describeObject, isObject } from "../../fleet/recording/recording";
+import { asRecorded, inputsIn } from "../support/engine-inputs";
 import { type Live, startLive, temporaryFolder } from "../support/live";
 import { ROOT } from "../support/offline";
 import { assertHidden, passwordsOf } from "../support/secrets";
 
 const DEV = join(ROOT, "Pulumi.dev.yaml");
 const CLUSTERS = ["hub", "gpu-east", "edge-west"];
-const SALTED = /^checksum.flotilla\/.*-(account|secret)$/;
 const OURS = "app.kubernetes.io/managed-by=flotilla";
-
-/** `real`, with the recorded text wherever the two differ only by a placeholder or by a checksum of one. */
-function withPlaceholders(real, recorded, key = "") {
-  if (Array.isArray(real)) return real.map((each, index) => withPlaceholders(each, recorded?.[index]));
-  if (isPlainObject(real)) return mapValues(real, (each, name) => withPlaceholders(each, recorded?.[name], name));
-  if (typeof real !== "string" || typeof recorded !== "string") return real;
-  const literal = recorded
-    .split(/placeholder~[\w~.-]+|[\w.-]+\.placeholder\.invalid/)
-    .map((part) => part.replace(/\W/g, "\\$&"));
-  return SALTED.test(key) || new RegExp(`^${literal.join(".+")}$`, "s").test(real) ? recorded : real;
-}
 
 describe("the dev stack", () => {
   let live: Live;
@@ -81,20 +69,18 @@ describe("the dev stack", () => {
   });
 
   it("gave the engine the very inputs that the recording has, but for the secrets", async () => {
-    const { stdout } = await live.pulumi(["stack", "export", "--show-secrets"]);
-    const { resources } = JSON.parse(stdout, (_key, value) =>
-      value?.plaintext ? JSON.parse(value.plaintext) : value,
-    ).deployment;
-    const fromEngine = new Map(resources.map(({ urn, inputs }) => [urn.split("::").at(-1), inputs]));
+    const fromEngine = inputsIn((await live.pulumi(["stack", "export", "--show-secrets"])).stdout);
+    // The sandbox's copy of the file has the sandbox's addresses.
+    const deployed = await planFile(live.overlayFile, "dev");
     const recorded = [
-      ...plan.stack.clusters.flatMap((cluster) => plan.objectsOf(cluster)),
-      ...plan.recording.resources.filter(({ type }) => type.startsWith("random:")),
+      ...deployed.stack.clusters.flatMap((cluster) => deployed.objectsOf(cluster)),
+      ...deployed.recording.resources.filter(({ type }) => type.startsWith("random:")),
     ];
     assert(recorded.length > 100);
-    for (const { name, inputs } of recorded) {
-      const { __internal, __defaults, ...real } = fromEngine.get(name);
-      assert.deepEqual({ [name]: withPlaceholders(real, inputs) }, { [name]: inputs });
-    }
+    assert.deepEqual(
+      Object.fromEntries(recorded.map(({ name, inputs }) => [name, asRecorded(fromEngine.get(name), inputs)])),
+      Object.fromEntries(recorded.map(({ name, inputs }) => [name, inputs])),
+    );
   });
 
   it("changes nothing the second time", async () => {
