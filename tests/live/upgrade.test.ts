@@ -30,8 +30,8 @@ for (const [version, commit] of Object.entries(RELEASES)) {
 
     /** `pick` of each object of ours of these kinds, by cluster and name. */
     async function onClusters(apiVersion, kind, pick) {
-      const lists = live.clusters.all.map(async ({ spec, kube }) =>
-        (await kube.list(apiVersion, kind, undefined, OURS)).map((object) => [
+      const lists = live.clusters.all.map(async ({ spec }) =>
+        (await live.kube(spec.name).list(apiVersion, kind, undefined, OURS)).map((object) => [
           `${spec.name} ${object.metadata.namespace}/${object.metadata.name}`,
           pick(object),
         ]),
