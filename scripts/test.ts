@@ -20,7 +20,7 @@ async function liveTests(args: readonly string[]): Promise<number> {
   if (args.some((arg) => arg.endsWith(".ts"))) return mocha(...timeout, ...args);
   // Each file has clusters of its own, and waits on them about as long as it computes.
   const jobs = Math.min(availableParallelism() + 1, 6);
-  console.log(`Running the live tests, ${jobs} files at a time. They take up to 15 min on two cores.`);
+  console.log(`Running the live tests, ${jobs} files at a time. They take about 20 min on two cores.`);
   return mocha(...timeout, "--parallel", "--jobs", String(jobs), LIVE_TESTS, ...args);
 }
 
