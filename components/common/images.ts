@@ -2,8 +2,15 @@ import { z } from "zod";
 import { mapValues } from "./data";
 import { dnsSubdomain, matching } from "./schema";
 
+export interface PinnedImage {
+  readonly repository: string;
+  readonly tag: string;
+  /** The tags besides `latest` that upstream publishes again with other code. */
+  readonly movingTags?: RegExp;
+}
+
 /** Pinned images, by their key under `images.overrides`. */
-export type Images<Name extends string = string> = Readonly<Record<Name, { repository: string; tag: string }>>;
+export type Images<Name extends string = string> = Readonly<Record<Name, PinnedImage>>;
 
 /** Every image of the built-in components. Each component accepts overrides for all of them. */
 export const IMAGES = {
@@ -13,8 +20,13 @@ export const IMAGES = {
   kilo: { repository: "docker.io/squat/kilo", tag: "0.7.0" },
   kueueAddon: { repository: "quay.io/open-cluster-management/kueue-addon", tag: "v0.1.4" },
   nodeAgent: { repository: "harbor.nbfc.io/mlsysops/node-agent", tag: "latest" },
-  novaScheduler: { repository: "quay.io/airshipit/nova", tag: "2025.1-ubuntu_noble" },
-  redis: { repository: "docker.io/library/redis", tag: "7.4.2" },
+  novaScheduler: {
+    repository: "quay.io/airshipit/nova",
+    tag: "2025.1-ubuntu_noble",
+    // A release and a distribution, without the date that names one build.
+    movingTags: /^(\d{4}\.\d|[a-z]+)-[a-z]+_[a-z]+$/,
+  },
+  redis: { repository: "docker.io/library/redis", tag: "7.4.10" },
   wireguardGo: { repository: "ghcr.io/masipcat/wireguard-go-docker", tag: "0.0.20230223" },
 } as const;
 
@@ -22,6 +34,8 @@ export type ImageName = keyof typeof IMAGES;
 
 const HOST = "[A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?(:\\d+)?";
 const SEGMENT = "[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*";
+
+const DIGEST = "sha256:[0-9a-f]{64}";
 
 const imageOverride = z.strictObject({
   repository: matching(
@@ -31,10 +45,14 @@ const imageOverride = z.strictObject({
   )
     .optional()
     .describe("Another repository. `registry` still applies to it."),
-  tag: matching("\\w[-\\w.]{0,127}", "an image tag", "Use letters, digits, hyphens, underscores and dots.")
+  tag: matching(
+    `\\w[-\\w.]{0,127}(@${DIGEST})?`,
+    "an image tag",
+    "Use letters, digits, hyphens, underscores and dots. A digest may follow, as @sha256: and 64 hexadecimal digits.",
+  )
     .optional()
-    .describe("Another tag."),
-  digest: matching("sha256:[0-9a-f]{64}", "a digest", "Write sha256: and 64 hexadecimal digits.")
+    .describe("Another tag. It may end in a digest: `TAG@sha256:…`."),
+  digest: matching(DIGEST, "a digest", "Write sha256: and 64 hexadecimal digits.")
     .optional()
     .describe("Pins the image to these exact bytes."),
   pullPolicy: z
@@ -44,7 +62,7 @@ const imageOverride = z.strictObject({
 });
 
 export function imageSettingsFor<Name extends string>(images: Images<Name>) {
-  const overrides = mapValues<Images[string], unknown>(images, ({ repository, tag }) =>
+  const overrides = mapValues<PinnedImage, unknown>(images, ({ repository, tag }) =>
     imageOverride.optional().describe(`Replaces parts of \`${repository}:${tag}\`.`),
   ) as { [Key in Name]: z.ZodOptional<typeof imageOverride> };
   return z.strictObject({
@@ -83,17 +101,31 @@ function mirrored(repository: string, registry: string | undefined): string {
   return `${registry}/${qualified(repository).replace(":", "-").toLowerCase()}`;
 }
 
-/** True if the image can change while the settings stay the same. */
-export function isFloating(settings: ImageSettings, name: string, pinnedTag: string): boolean {
-  const { tag = pinnedTag, digest } = settings.overrides?.[name] ?? {};
-  return digest === undefined && tag === "latest";
+/** The image with its override. A digest that is given alone says nothing of the tag, so there is none. */
+export function chosenImage(settings: ImageSettings, name: string, pinned: PinnedImage) {
+  const { repository = pinned.repository, ...override } = settings.overrides?.[name] ?? {};
+  // They are split only here, so that a cluster's own tag never inherits the digest in the fleet's tag.
+  const [tag, digest = override.digest] = override.tag?.split("@") ?? [];
+  return { repository, tag: digest === undefined ? (tag ?? pinned.tag) : tag, digest };
 }
 
-export function containerImage(settings: ImageSettings, name: string, pinned: Images[string]): ContainerImage {
-  const { repository = pinned.repository, tag, digest, pullPolicy } = settings.overrides?.[name] ?? {};
-  const version = digest === undefined ? `:${tag ?? pinned.tag}` : `${tag === undefined ? "" : `:${tag}`}@${digest}`;
+/** True for the pinned repository, and for a copy that keeps its path, as `mirror.example.com/squat/kilo` does. */
+export function isUpstream(settings: ImageSettings, name: string, pinned: PinnedImage): boolean {
+  const path = pinned.repository.slice(pinned.repository.indexOf("/"));
+  return qualified(chosenImage(settings, name, pinned).repository).endsWith(path);
+}
+
+/** True if the image can change while the settings stay the same. */
+export function isFloating(settings: ImageSettings, name: string, pinned: PinnedImage): boolean {
+  const { tag = "", digest } = chosenImage(settings, name, pinned);
+  return digest === undefined && (tag === "latest" || pinned.movingTags?.test(tag) === true);
+}
+
+export function containerImage(settings: ImageSettings, name: string, pinned: PinnedImage): ContainerImage {
+  const { repository, tag, digest } = chosenImage(settings, name, pinned);
+  const usualPolicy = tag === "latest" && digest === undefined ? "Always" : "IfNotPresent";
   return {
-    image: `${mirrored(repository, settings.registry)}${version}`,
-    imagePullPolicy: pullPolicy ?? (isFloating(settings, name, pinned.tag) ? "Always" : "IfNotPresent"),
+    image: `${mirrored(repository, settings.registry)}${tag ? `:${tag}` : ""}${digest ? `@${digest}` : ""}`,
+    imagePullPolicy: settings.overrides?.[name]?.pullPolicy ?? usualPolicy,
   };
 }

@@ -1,9 +1,12 @@
 import { RunError } from "@pulumi/pulumi/errors";
+import type { ErrorCode } from "./error-codes";
 import { formatPath, type Path } from "./paths";
 
 /** Something wrong with the input. No field ever holds a secret. */
 export interface Problem {
   readonly severity: "error" | "warning";
+  /** The same in every release. An error has its kind, and each warning a code of its own. */
+  readonly code: string;
   readonly path: Path;
   readonly cause: string;
   readonly fix: string;
@@ -11,12 +14,29 @@ export interface Problem {
   readonly place?: string;
 }
 
-export function error(path: Path, cause: string, fix: string): Problem {
-  return { severity: "error", path, cause, fix };
+export function error(code: ErrorCode, path: Path, cause: string, fix: string): Problem;
+export function error(path: Path, cause: string, fix: string): Problem;
+export function error(...args: [ErrorCode, Path, string, string] | [Path, string, string]): Problem {
+  const [code, path, cause, fix] = args.length === 4 ? args : (["uncoded", ...args] as const);
+  return { severity: "error", code, path, cause, fix };
 }
 
 export function warning(path: Path, cause: string, fix: string): Problem {
-  return { severity: "warning", path, cause, fix };
+  return { severity: "warning", code: "uncoded", path, cause, fix };
+}
+
+/** What each warning means, by its code. The reference prints it, and `accept` takes these codes. */
+export type Warnings<Code extends string = string> = Readonly<Record<Code, string>>;
+
+/** Gives the function that makes the warnings of one table, so that no code can be missing from it. */
+export function warningFrom<Code extends string>(_table: Warnings<Code>) {
+  return (code: Code, path: Path, cause: string, fix: string): Problem => ({
+    severity: "warning",
+    code,
+    path,
+    cause,
+    fix,
+  });
 }
 
 /** What a check yields. */

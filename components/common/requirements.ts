@@ -9,6 +9,8 @@ interface RequirementBase {
   readonly path?: Path;
   /** Its absence is a warning, not an error. */
   readonly optional?: boolean;
+  /** The code of that warning. */
+  readonly code?: string;
 }
 
 /** A kind that the API server must serve. */

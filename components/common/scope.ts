@@ -7,6 +7,7 @@ import {
   type ImageName,
   type ImageSettings,
   imageSettingsFor,
+  type PinnedImage,
 } from "./images";
 import { readinessPolicy } from "./readiness";
 import { dnsLabel } from "./schema";
@@ -97,8 +98,8 @@ export class Scope {
     };
   }
 
-  /** Spread this into a container. `defaultTag` is for a tag that follows another setting, such as an OpenStack release. */
-  image(name: ImageName, defaultTag: string = IMAGES[name].tag): ContainerImage {
-    return containerImage(this.settings.images, name, { ...IMAGES[name], tag: defaultTag });
+  /** Spread this into a container. `pinned` is for an image that follows another setting, such as an OpenStack release. */
+  image(name: ImageName, pinned: PinnedImage = IMAGES[name]): ContainerImage {
+    return containerImage(this.settings.images, name, pinned);
   }
 }

@@ -85,7 +85,7 @@ function* checkPolicies(policies: Readonly<Record<string, string>>): Problems {
 
 function checkImage(key: AgentKey, { images }: Settings): Problem[] {
   const { image, app } = AGENTS[key];
-  if (!isFloating(images, image, IMAGES[image].tag)) return [];
+  if (!isFloating(images, image, IMAGES[image])) return [];
   const cause = `The ${app} image has the tag "latest", so a restarted pod may run other code. MLSysOps publishes no version tags.`;
   return [warning([key], cause, `Set images.overrides.${image}.digest.`)];
 }

@@ -16,7 +16,7 @@ import type { Settings } from "./args";
 import type { Backend } from "./backend-args";
 import { tlsFolder } from "./config";
 import { DEFAULTS } from "./defaults";
-import { imageTag } from "./releases";
+import { imageOf } from "./image";
 
 /** The user `nova` in OpenStack-Helm's images. */
 const NOVA_ID = 42424;
@@ -61,7 +61,7 @@ export function tlsVolumes(settings: Settings, backend: Backend): Mounted[] {
 
 export function novaContainer(scope: Scope, settings: Settings, volumes: readonly Mounted[]): Omit<Container, "name"> {
   return {
-    ...scope.image("novaScheduler", imageTag(settings.release)),
+    ...scope.image("novaScheduler", imageOf(settings.release)),
     // oslo.config reads its files in the locale's encoding.
     env: [{ name: "PYTHONUTF8", value: "1" }],
     resources: { requests: { cpu: "100m", memory: "256Mi" } },

@@ -1,4 +1,4 @@
-/** What differs between OpenStack releases: the image's tag, the filters and the scheduler's options. */
+/** What differs between OpenStack releases: the filters and the scheduler's options. */
 
 /** Oldest first. */
 export const RELEASES = ["zed", "2023.1", "2023.2", "2024.1", "2024.2", "2025.1", "2025.2", "2026.1"] as const;
@@ -7,10 +7,6 @@ export type Release = (typeof RELEASES)[number];
 
 export function isAtLeast(release: Release, other: Release): boolean {
   return RELEASES.indexOf(release) >= RELEASES.indexOf(other);
-}
-
-export function imageTag(release: Release): string {
-  return `${release}-ubuntu_${isAtLeast(release, "2025.1") ? "noble" : "jammy"}`;
 }
 
 export const ALL_FILTERS = "nova.scheduler.filters.all_filters";

@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { Images, NodeMarks, Pattern, Problem, Requirement } from "../../components/common";
+import type { Images, NodeMarks, Pattern, Problem, Requirement, Warnings } from "../../components/common";
 import type { KubeClient } from "../live/client";
 import type { ClusterWith, Keys, StackWith } from "../model";
 import type { Manifest } from "../recording/recording";
@@ -48,6 +48,8 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
   /** Places in a cluster that `check` parses itself, never taking a number for text. */
   readonly ownFormats?: readonly Pattern[];
   readonly images: Images;
+  /** Every warning that its checks and requirements can give. Each code starts with the component's name. */
+  readonly warnings?: Warnings;
   /** By key under `rotate`. */
   readonly credentials?: Readonly<Record<string, { description: string; isGenerated: OfCluster<Own, boolean> }>>;
   readonly needs?: readonly Need[];

@@ -18,10 +18,10 @@ They follow from the settings: the names here are those of [this fleet](../scrip
 It also looks for each declared node, and for each Secret, ConfigMap and class that a pod names.`;
 
 function images(): string {
-  const rows = Object.entries(ALL_IMAGES).map(([name, { repository, tag }]) => [
+  const rows = Object.entries(ALL_IMAGES).map(([name, image]) => [
     code(name),
-    code(repository),
-    `${code(tag)}${isFloating({}, name, tag) ? " (moves: pin it with `digest`)" : ""}`,
+    code(image.repository),
+    `${code(image.tag)}${isFloating({}, name, image) ? " (moves: pin it with `digest`)" : ""}`,
   ]);
   const intro = "Change one under `images.overrides.NAME`. `flotilla images` prints those that a stack uses.";
   return `${intro}\n\n${table(["Name", "Repository", "Tag"], rows)}`;

@@ -26,10 +26,10 @@ describe("images", () => {
     });
   }
 
-  it("are pinned, but for the two whose makers publish no version", () => {
+  it("are pinned, but for those whose makers publish no fixed version", () => {
     assert.deepEqual(
-      Object.keys(IMAGES).filter((name) => isFloating({}, name, IMAGES[name].tag)),
-      ["clusterAgent", "nodeAgent"],
+      Object.keys(IMAGES).filter((name) => isFloating({}, name, IMAGES[name])),
+      ["clusterAgent", "nodeAgent", "novaScheduler"],
     );
   });
 

@@ -714,7 +714,7 @@ spec:
                 secretKeyRef:
                   key: password
                   name: mlsysops-redis
-          image: mirror.example.com/upstream/docker.io/library/redis:7.4.2
+          image: mirror.example.com/upstream/docker.io/library/redis:7.4.10
           imagePullPolicy: IfNotPresent
           livenessProbe:
             exec:

@@ -1,0 +1,9 @@
+import { warningFrom } from "./problems";
+
+/** The warnings that any component can cause. */
+export const COMMON_WARNINGS = {
+  "moving-tag": "An image's tag is published again with other code, and no digest pins it.",
+  "image-may-be-too-old": "An image from another repository has a tag that would be too old upstream.",
+} as const;
+
+export const commonWarning = warningFrom(COMMON_WARNINGS);
