@@ -1,4 +1,4 @@
-import { error, nearest, type Problem, suggest, warning } from "../common";
+import { error, nearest, type Problem, suggest } from "../common";
 import type { Settings } from "./args";
 import { type Conf, type Entry, findEntry, isOn, readConf, textOf } from "./conf";
 import { nameOf } from "./ini";
@@ -13,6 +13,7 @@ import {
   REMOVED_FILTERS,
   type Release,
 } from "./releases";
+import { warning } from "./warnings";
 
 /** Options that another key sets, with that key. */
 const SET_ELSEWHERE: readonly (readonly [RegExp, string])[] = [
@@ -35,28 +36,29 @@ const URL_WITH_PASSWORD = /:\/\/[^/\s]*:[^/\s]+@/;
 function checkOwner(entry: Entry): Problem | undefined {
   const { section, key, path, lines } = entry;
   const [, owner] = SET_ELSEWHERE.find(([pattern]) => pattern.test(nameOf(entry))) ?? [];
-  if (owner) return error(path, `Flotilla writes [${section}] ${key} itself.`, `Remove it, and set ${owner}.`);
+  if (owner)
+    return error("conflict", path, `Flotilla writes [${section}] ${key} itself.`, `Remove it, and set ${owner}.`);
   if (nameOf(entry) === "DEFAULT.host") {
     const cause = "With [DEFAULT] host, all pods share one queue, and one would answer the probes of another.";
-    return error(path, cause, "Remove it. For names that last, set kind: StatefulSet.");
+    return error("conflict", path, cause, "Remove it. For names that last, set kind: StatefulSet.");
   }
   const isSecret = SECRET_KEY.test(key) && lines.some((line) => line !== "" && typeof line !== "boolean");
   if (!isSecret && !URL_WITH_PASSWORD.test(JSON.stringify(lines))) return undefined;
   const cause = `[${section}] ${key} holds a credential, and conf goes into a ConfigMap and every diff.`;
-  return error(path, cause, "Put it in a Secret, and list that under snippets.");
+  return error("misplaced-secret", path, cause, "Put it in a Secret, and list that under snippets.");
 }
 
 function checkUnknown({ section, key, path }: Entry): Problem | undefined {
   const home = CLOSED_SECTIONS.find((other) => OPTIONS.has(`${other}.${key}`));
   const ignored = `Nova has no option ${key} in [${section}], and would ignore it.`;
-  if (key === "rabbit_quorum_queues") return error(path, ignored, 'Did you mean "rabbit_quorum_queue"?');
+  if (key === "rabbit_quorum_queues") return error("unknown-key", path, ignored, 'Did you mean "rabbit_quorum_queue"?');
   // Other sections have a `workers` of their own.
   const isOurs = CLOSED_SECTIONS.includes(section) || nearest(section, CLOSED_SECTIONS) !== undefined;
-  if (home && (isOurs || section === "DEFAULT")) return error(path, ignored, `Move it to ${home}.`);
+  if (home && (isOurs || section === "DEFAULT")) return error("unknown-key", path, ignored, `Move it to ${home}.`);
   if (!CLOSED_SECTIONS.includes(section)) return undefined;
   const keys = [...OPTIONS.keys()].filter((name) => name.startsWith(`${section}.`));
   const known = keys.map((name) => name.slice(section.length + 1));
-  return error(path, ignored, `${suggest(key, known)} An option of a custom filter goes in a snippet.`);
+  return error("unknown-key", path, ignored, `${suggest(key, known)} An option of a custom filter goes in a snippet.`);
 }
 
 const FORMATS: Partial<Record<Option["type"], readonly [RegExp, string]>> = {
@@ -68,15 +70,21 @@ const FORMATS: Partial<Record<Option["type"], readonly [RegExp, string]>> = {
 function checkKnown(entry: Entry, { type, min, since, removedIn }: Option, release: Release): Problem | undefined {
   const { key, path } = entry;
   if (since && !isAtLeast(release, since))
-    return error(path, `${key} came with ${since}, and release is ${release}.`, "Remove it, or raise release.");
+    return error(
+      "unknown-key",
+      path,
+      `${key} came with ${since}, and release is ${release}.`,
+      "Remove it, or raise release.",
+    );
   if (removedIn && isAtLeast(release, removedIn))
-    return error(path, `${key} was removed in ${removedIn}, and release is ${release}.`, "Remove it.");
+    return error("unknown-key", path, `${key} was removed in ${removedIn}, and release is ${release}.`, "Remove it.");
   const text = textOf(entry);
   const [format, wanted] = FORMATS[type] ?? [];
   if (text === undefined || !format) return undefined;
-  if (!format.test(text)) return error(path, `Nova cannot read this value of ${key}.`, `Write it as ${wanted}.`);
+  if (!format.test(text))
+    return error("wrong-type", path, `Nova cannot read this value of ${key}.`, `Write it as ${wanted}.`);
   if (min === undefined || Number(text) >= min) return undefined;
-  return error(path, `${key} is out of range.`, `It must be at least ${min}.`);
+  return error("invalid-value", path, `${key} is out of range.`, `It must be at least ${min}.`);
 }
 
 function checkEntry(entry: Entry, release: Release): Problem[] {
@@ -104,36 +112,48 @@ function checkFilters(conf: Conf, release: Release): Problem[] {
     .flatMap((name) => {
       const cause = `Nova ${release} has no filter ${JSON.stringify(name)}, and would not start.`;
       if (Object.hasOwn(REMOVED_FILTERS, name))
-        return [error(entry.path, cause, `Remove it: it has been gone since ${REMOVED_FILTERS[name]}.`)];
+        return [
+          error("unknown-name", entry.path, cause, `Remove it: it has been gone since ${REMOVED_FILTERS[name]}.`),
+        ];
       const fix = `${suggest(name, known)} A filter of your own needs its class in available_filters.`;
-      return isOpen ? [] : [error(entry.path, cause, fix)];
+      return isOpen ? [] : [error("unknown-name", entry.path, cause, fix)];
     });
   const missing = Object.entries(DEFAULT_FILTERS).filter(([name]) => !enabled.includes(name));
   if (missing.length === 0) return unknown;
   const effects = missing.map(([name, effect]) => `without ${name}, ${effect}`).join("; ");
   const fix = `Add ${missing.map(([name]) => name).join(", ")}, unless you mean that.`;
-  return [...unknown, warning(entry.path, `enabled_filters replaces nova's defaults: ${effects}.`, fix)];
+  return [
+    ...unknown,
+    warning("nova-default-filter-missing", entry.path, `enabled_filters replaces nova's defaults: ${effects}.`, fix),
+  ];
 }
 
 function checkQueues(conf: Conf): Problem[] {
   const mirrored = findEntry(conf, "oslo_messaging_rabbit.rabbit_ha_queues");
   if (!mirrored || !isOn(mirrored) || !isOn(findEntry(conf, "oslo_messaging_rabbit.rabbit_quorum_queue"))) return [];
   const cause = "rabbit_ha_queues and rabbit_quorum_queue are both on, and a queue cannot be both.";
-  return [error(mirrored.path, cause, "Keep the one that the rest of the cloud uses.")];
+  return [error("conflict", mirrored.path, cause, "Keep the one that the rest of the cloud uses.")];
 }
 
 function checkDiscovery(conf: Conf, { release, replicas }: Settings): Problem[] {
   const entry = findEntry(conf, "scheduler.discover_hosts_in_cells_interval");
   if (!entry || !(Number(textOf(entry)) >= 0) || replicas < 2 || isAtLeast(release, "2025.1")) return [];
   const cause = "Before 2025.1, every scheduler discovers hosts at once, and they collide.";
-  return [warning(entry.path, cause, "Set replicas: 1, or run nova-manage cell_v2 discover_hosts instead.")];
+  return [
+    warning(
+      "nova-discovery-collides",
+      entry.path,
+      cause,
+      "Set replicas: 1, or run nova-manage cell_v2 discover_hosts instead.",
+    ),
+  ];
 }
 
 function checkNeutron(conf: Conf, { snippets }: Settings): Problem[] {
   const entry = findEntry(conf, "scheduler.query_placement_for_routed_network_aggregates");
   if (!entry || !isOn(entry) || snippets.length > 0) return [];
   const cause = "With routed networks, the scheduler logs in to Neutron, and it has no account there.";
-  return [error(entry.path, cause, "List a Secret with a [neutron] section under snippets.")];
+  return [error("missing-key", entry.path, cause, "List a Secret with a [neutron] section under snippets.")];
 }
 
 function checkLogFiles(conf: Conf, { volumeMounts = [], workloadDefaults }: Settings): Problem[] {
@@ -148,7 +168,8 @@ function checkLogFiles(conf: Conf, { volumeMounts = [], workloadDefaults }: Sett
     const cause = `${key} is on no volume, and the pod's own files are read-only.`;
     const fix = "Remove it, to log to the pod's output, or add it to volumes and volumeMounts.";
     // An image of the user's own may bring its logging configuration.
-    return [(key === "log_config_append" ? warning : error)(entry.path, cause, fix)];
+    if (key === "log_config_append") return [warning("nova-file-not-mounted", entry.path, cause, fix)];
+    return [error("cannot-start", entry.path, cause, fix)];
   });
 }
 
@@ -157,7 +178,12 @@ function checkDatabaseParameters(conf: Conf, { database }: Settings): Problem[] 
     .filter((entry) => /^(api_)?database\.connection_parameters$/.test(nameOf(entry)))
     .filter((entry) => database.tls && /(^|&)ssl_/.test(textOf(entry) ?? "ssl_"))
     .map(({ path }) =>
-      error(path, "database.tls adds its own ssl_ parameters to these.", "Give plain text with no ssl_ parameter."),
+      error(
+        "conflict",
+        path,
+        "database.tls adds its own ssl_ parameters to these.",
+        "Give plain text with no ssl_ parameter.",
+      ),
     );
 }
 

@@ -27,7 +27,7 @@ const optionValue = z.union([
 ]);
 
 function refused(path: Path, cause: string, fix: string): Conf {
-  return { entries: [], problems: [error(path, cause, fix)] };
+  return { entries: [], problems: [error("invalid-value", path, cause, fix)] };
 }
 
 function combined(parts: readonly Conf[]): Conf {

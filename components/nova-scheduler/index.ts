@@ -13,3 +13,4 @@ export {
 export { checkNovaScheduler } from "./checks";
 export { type NovaAccount, NovaScheduler } from "./nova-scheduler";
 export { novaSchedulerRequirements } from "./requirements";
+export { WARNINGS, warning } from "./warnings";

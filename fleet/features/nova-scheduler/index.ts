@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { FIRST_GENERATION, IMAGES, type Problem, placeholder, under, warning } from "../../../components/common";
+import { FIRST_GENERATION, IMAGES, type Problem, placeholder, under } from "../../../components/common";
 import {
   type Account,
   BACKENDS,
@@ -10,6 +10,8 @@ import {
   NovaScheduler,
   novaSchedulerRequirements,
   type Settings,
+  WARNINGS,
+  warning,
 } from "../../../components/nova-scheduler";
 import { clusterPath, generationOf, scopeOf } from "../../model";
 import { checkSecretName } from "../../stack/references";
@@ -51,7 +53,7 @@ function checkSections({ conf }: NovaEntry): Problem[] {
   const cause = "This looks like a cluster, but here it is a section of nova.conf.";
   return Object.entries(typeof conf === "object" ? conf : {})
     .filter(([, section]) => looksLikeCluster(section))
-    .map(([name]) => warning(["conf", name], cause, INDENT_CLUSTER));
+    .map(([name]) => warning("nova-cluster-in-conf", ["conf", name], cause, INDENT_CLUSTER));
 }
 
 function checkCluster(stack: Stack, cluster: Cluster): Problem[] {
@@ -79,6 +81,7 @@ export const novaScheduler: Feature<typeof keys, NovaScheduler, "mesh"> = {
   keys,
   verbatim: [["novaScheduler", "conf"]],
   images: { novaScheduler: IMAGES.novaScheduler },
+  warnings: WARNINGS,
   credentials: Object.fromEntries(
     BACKENDS.map((backend) => [
       CREDENTIALS[backend],
