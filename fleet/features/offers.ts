@@ -9,6 +9,8 @@ export interface Offers {
     /** What must exist before the hub can dial this spoke through the mesh. */
     linkToHub(spoke: Cluster): pulumi.Resource[];
   };
+  /** Which Kubernetes a cluster runs, such as `k3s`. Nothing if the stack does not say. */
+  readonly distribution: (cluster: Cluster) => string | undefined;
   /** The GPU resources that a cluster's nodes will advertise. Nothing if the stack does not say. */
   readonly gpus: (
     cluster: Cluster,

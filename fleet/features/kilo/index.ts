@@ -33,7 +33,7 @@ export const kilo: Feature<typeof keys, KiloMesh, never> = {
       isGenerated: (_stack, { kilo }) => kilo?.gateway !== undefined && kilo.gateway.privateKeyFrom === undefined,
     },
   },
-  offers: { mesh },
+  offers: { mesh, distribution: () => (cluster: Cluster) => cluster.kilo?.distribution },
   check: checkMesh,
   requirements(_stack, cluster) {
     const member = memberOf(cluster);
