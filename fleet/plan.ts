@@ -9,7 +9,7 @@ import {
   type Requirement,
 } from "../components/common";
 import { checkStack } from "./check";
-import { FEATURES } from "./features";
+import { FEATURES, needsOf } from "./features";
 import { FLEET_NAME, Fleet, type FleetArgs } from "./fleet";
 import type { Cluster } from "./model";
 import { checkDuplicates } from "./recording/check-duplicates";
@@ -45,7 +45,11 @@ export class Plan {
     const found = stack.clusters.flatMap((cluster) =>
       [checkPods, checkDuplicates].flatMap((check) => check(cluster, this.objectsOf(cluster))),
     );
-    this.warnings = [...earlier, ...found];
+    const ofFeatures = FEATURES.flatMap((feature) => {
+      const needs = needsOf(feature, stack);
+      return stack.clusters.flatMap((each) => feature.checkObjects?.(stack, each, this.objectsOf(each), needs) ?? []);
+    });
+    this.warnings = [...earlier, ...found, ...ofFeatures];
     this.refuseErrors(this.warnings);
   }
 

@@ -105,3 +105,11 @@ export type Affinity = z.output<typeof affinity>;
 export type NodeMarks = Readonly<
   Record<string, { readonly labels?: Record<string, string>; readonly annotations?: Record<string, string> }>
 >;
+
+export function tolerates(given: Toleration, { key, value = "", effect }: Taint): boolean {
+  return (
+    (given.effect ?? effect) === effect &&
+    (given.key ?? key) === key &&
+    (given.operator === "Exists" || (given.value ?? "") === value)
+  );
+}

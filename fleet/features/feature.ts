@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { Images, NodeMarks, Pattern, Problem, Requirement, Warnings } from "../../components/common";
 import type { KubeClient } from "../live/client";
 import type { ClusterWith, Keys, StackWith } from "../model";
-import type { Manifest } from "../recording/recording";
+import type { Manifest, RecordedObject } from "../recording/recording";
 import type { Site } from "../site";
 import type { Offers } from "./offers";
 
@@ -58,6 +58,13 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
   };
   /** Every problem of the component's settings, within and across clusters. */
   check(stack: StackWith<Own>, needs: Pick<Offers, Need>): Problem[];
+  /** The problems that show only once every component's objects on the cluster are known. */
+  checkObjects?(
+    stack: StackWith<Own>,
+    cluster: ClusterWith<Own>,
+    objects: readonly RecordedObject[],
+    needs: Pick<Offers, Need>,
+  ): Problem[];
   /** The problems that show only once the preflight has reached the cluster, besides unmet requirements. */
   checkServer?(stack: StackWith<Own>, cluster: ClusterWith<Own>, server: Server): Promise<Problem[]>;
   readonly requirements?: OfCluster<Own, Requirement[]>;

@@ -47,7 +47,7 @@ export function ownerOf({ metadata: { annotations = {} } }: Manifest): Owner | u
  * Release 0.1.0 marked no object with its project. So a stack of any project takes such objects for its own, unless it
  * `isNewHere`: it has never deployed to this cluster. They are then those of the usual project.
  */
-function isSameStack(own: Omit<Owner, "clusterId">, found: Owner, isNewHere: boolean): boolean {
+export function isSameStack(own: Omit<Owner, "clusterId">, found: Owner, isNewHere: boolean): boolean {
   const project = own.project ?? USUAL_PROJECT;
   return found.stack === own.stack && (found.project ?? (isNewHere ? USUAL_PROJECT : project)) === project;
 }

@@ -1,4 +1,11 @@
-import { groupBy, type NodeSelectorTerm, sortedEntries, type Taint, type Toleration } from "../../components/common";
+import {
+  groupBy,
+  type NodeSelectorTerm,
+  sortedEntries,
+  type Taint,
+  type Toleration,
+  tolerates,
+} from "../../components/common";
 import type { Cluster } from "../model";
 import { podOf, type RecordedObject, type RecordedPod } from "./recording";
 
@@ -40,14 +47,6 @@ function matchesTerm(host: Host, { matchExpressions = [], matchFields = [] }: No
     matchExpressions.length + matchFields.length > 0 &&
     matchExpressions.every((expression) => satisfies(host.labels, expression)) &&
     matchFields.every((expression) => satisfies(fields, expression))
-  );
-}
-
-function tolerates(toleration: Toleration, taint: Taint): boolean {
-  return (
-    (toleration.effect ?? taint.effect) === taint.effect &&
-    (toleration.key ?? taint.key) === taint.key &&
-    (toleration.operator === "Exists" || (toleration.value ?? "") === (taint.value ?? ""))
   );
 }
 
@@ -116,7 +115,7 @@ function declaredHosts(cluster: Cluster, objects: readonly RecordedObject[]): Ho
 }
 
 /** The hosts, with the labels that workloads will add once they run. */
-function hostsOf(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
+export function hostsOf(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
   const labellers = objects.filter(({ traits }) => traits?.bringsLabels);
   return declaredHosts(cluster, objects).map((host) => {
     const brought = labellers.map((workload) => {
