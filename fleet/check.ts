@@ -1,4 +1,14 @@
-import { error, isDamaged, type Problem, type Problems, repeats, undamaged } from "../components/common";
+import {
+  checkDigests,
+  error,
+  isDamaged,
+  type Problem,
+  type Problems,
+  repeats,
+  undamaged,
+  under,
+} from "../components/common";
+import { checkAccepted } from "./accept";
 import { FEATURES, needsOf } from "./features";
 import { type Cluster, clusterPath, type Stack } from "./model";
 import { checkNodeMetadata } from "./nodes";
@@ -7,21 +17,27 @@ import { COMPONENT_KEYS, FLEET_KEYS } from "./stack/schema";
 
 function* checkIdentities({ clusters }: Stack): Problems {
   if (clusters.length === 0)
-    yield error(["clusters"], "The stack has no cluster.", "Add one. To remove everything, run pulumi destroy.");
+    yield error(
+      "missing-key",
+      ["clusters"],
+      "The stack has no cluster.",
+      "Add one. To remove everything, run pulumi destroy.",
+    );
   const [hub, ...moreHubs] = clusters.filter(({ role }) => role === "hub");
   for (const cluster of moreHubs) {
     const cause = `${hub?.name} is a hub too, and a fleet has at most one.`;
-    yield error(clusterPath(cluster, "role"), cause, "Make one of them a spoke.");
+    yield error("duplicate", clusterPath(cluster, "role"), cause, "Make one of them a spoke.");
   }
   for (const [cluster, { name, id }] of repeats(clusters, ({ id }) => id))
     yield error(
+      "duplicate",
       clusterPath(cluster, "id"),
       `${name} has the id "${id}" too.`,
       "Give the newer cluster an id of its own.",
     );
   for (const [cluster, first] of repeats(clusters, (each) => JSON.stringify([each.context, each.kubeconfig]))) {
     const cause = `${first.name} has the context "${first.context}" too.`;
-    yield error(clusterPath(cluster, "context"), cause, "Give each cluster its own context.");
+    yield error("duplicate", clusterPath(cluster, "context"), cause, "Give each cluster its own context.");
   }
 }
 
@@ -33,6 +49,7 @@ function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
     .filter((credential) => !FEATURES.some(({ credentials }) => credentials?.[credential]?.isGenerated(stack, cluster)))
     .map((credential) =>
       error(
+        "no-effect",
         clusterPath(cluster, "rotate", credential),
         `Flotilla generates no ${credential} credential for this cluster.`,
         "Remove this key.",
@@ -44,8 +61,10 @@ function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
 export function checkStack(stack: Stack): Problem[] {
   return undamaged(stack.dropped, [
     ...checkIdentities(stack),
+    ...checkAccepted(stack),
     ...stack.clusters.flatMap((cluster) => [
       ...checkSecretName(stack, clusterPath(cluster, "kubeconfig", "secret"), cluster.kubeconfig?.secret),
+      ...under(clusterPath(cluster), checkDigests(cluster.images)),
       ...checkRotations(stack, cluster),
       ...checkNodeMetadata(stack, cluster),
     ]),

@@ -63,6 +63,11 @@ const kubeconfigSource = z
     ),
   );
 
+/** The codes are checked later, against the warnings of all features. */
+export const accept = z.union([z.array(z.string()), z.record(z.string(), z.union([z.string().min(1), z.boolean()]))]);
+
+export type Accept = z.output<typeof accept>;
+
 const network = z.strictObject({
   podCidr: cidr.optional().describe("The range of all pods, as the cluster was installed."),
   serviceCidr: cidr.optional().describe("The range of all Services, as the cluster was installed."),
@@ -150,6 +155,11 @@ export function clusterShapeFor(
       .boolean()
       .optional()
       .describe("Overrides `flotilla:protect` for this cluster, and for what the hub holds for it."),
+    accept: accept
+      .optional()
+      .describe(
+        "Like `flotilla:accept`, for the warnings under this cluster. In a map, `false` shows one that the fleet accepts.",
+      ),
     rotate: rotate
       .prefault({})
       .describe(withDefault("The generation of each generated credential. Raise it to rotate.", FIRST_GENERATION)),

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { valueAt, warning } from "../components/common";
+import { valueAt } from "../components/common";
 import { fenceOff, headline, type Unseen } from "./fence";
 import type { FleetArgs } from "./fleet";
 import { findAccess, type PulumiValues } from "./live/access";
@@ -13,6 +13,7 @@ import { livingClusters, NO_ACCESS } from "./retire";
 import type { Access } from "./site";
 import { NAMESPACE } from "./stack/file";
 import { decode } from "./stack/sources";
+import { warning } from "./warnings";
 
 function suppliedSecret(name: string): string {
   return String(valueAt(decode(pulumi.runtime.getConfig(`${NAMESPACE}:secrets`)), [name]));
@@ -40,7 +41,8 @@ export async function checkClusters(checked: Plan): Promise<FleetArgs> {
   ]);
   const { seen, unseen, ...answers } = await preflight(checked, access, memory);
   const all = [...checked.warnings, ...problems, ...answers.problems, ...checkRemovals(stack, memory)];
-  const asProblem = (each: Unseen) => warning(clusterPath(each.cluster, "context"), headline([each]), each.fix);
+  const asProblem = (each: Unseen) =>
+    warning("cluster-not-seen", clusterPath(each.cluster, "context"), headline([each]), each.fix);
   checked.refuseErrors([...all, ...unseen.map(asProblem)]);
   for (const text of checked.format(all)) await pulumi.log.warn(text.replace(/^warning: /, ""));
   await fenceOff(unseen);

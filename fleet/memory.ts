@@ -1,7 +1,8 @@
 /** What a stack remembers of its clusters: its own outputs from the last `up`. */
 import * as pulumi from "@pulumi/pulumi";
-import { type Problem, sortedEntries, warning } from "../components/common";
+import { type Problem, sortedEntries } from "../components/common";
 import type { Stack } from "./model";
+import { warning } from "./warnings";
 
 export interface RememberedCluster {
   readonly name: string;
@@ -47,6 +48,7 @@ export function checkRemovals({ clusters }: Stack, memory: Memory): Problem[] {
     .filter(([id, { holdsObjects }]) => holdsObjects && !ids.has(id))
     .map(([, { name }]) =>
       warning(
+        "cluster-not-retired",
         ["clusters"],
         `Cluster ${name} has left the stack without being retired, so its objects are deleted with no preflight.`,
         "Put its entry back with retire: true, or retire: dead if it is gone for good. Remove it after that run.",

@@ -9,7 +9,7 @@ import {
   type Path,
   type ScopeSettings,
 } from "../components/common";
-import type { clusterShapeFor } from "./cluster-keys";
+import type { Accept, clusterShapeFor } from "./cluster-keys";
 
 /** What a feature adds to a stack file: `flotilla:` keys, keys of a cluster and keys of a node. */
 export interface Keys {
@@ -42,6 +42,7 @@ export interface Stack<Each extends Cluster = Cluster> {
   readonly hub: Each | undefined;
   readonly images: ImageSettings;
   readonly protect: boolean;
+  readonly accept?: Accept;
   /** The entries of `flotilla:secrets`. */
   readonly secretNames: readonly string[];
   /** True offline, if Pulumi ESC may supply further secrets. */

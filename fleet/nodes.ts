@@ -17,7 +17,7 @@ export function* checkNodeMetadata(stack: Stack, cluster: Cluster): Problems {
       for (const [key, value] of sortedEntries(cluster.nodes[name]?.[part] ?? {})) {
         if (needed[part][key] === value) continue;
         const cause = `A component needs "${needed[part][key]}" here, and sets it itself.`;
-        yield error(clusterPath(cluster, "nodes", name, part, key), cause, "Remove this entry.");
+        yield error("conflict", clusterPath(cluster, "nodes", name, part, key), cause, "Remove this entry.");
       }
     }
   }

@@ -8,10 +8,11 @@ import {
   placeholder,
   type Requirement,
 } from "../components/common";
+import { isAccepted } from "./accept";
 import { checkStack } from "./check";
 import { FEATURES, needsOf } from "./features";
 import { FLEET_NAME, Fleet, type FleetArgs } from "./fleet";
-import type { Cluster } from "./model";
+import type { Cluster, Stack } from "./model";
 import { checkDuplicates } from "./recording/check-duplicates";
 import { checkPods } from "./recording/check-pods";
 import { impliedRequirements } from "./recording/implied";
@@ -24,14 +25,27 @@ import { mergeSources, type Settings } from "./stack/settings";
 import { type Sources, sourcesFromFile } from "./stack/sources";
 import { parseStack } from "./stack/stack";
 
-function refusalOf({ stackName, included, placeOf }: Settings, problems: readonly Problem[]): ProblemsError {
-  const told = problems.map((problem) => withoutIncluded(problem, included));
-  return new ProblemsError(told, `Stack ${stackName}`, placeOf);
+/** The problems as a user gets them: each with its file and line, and with no text of an included file. */
+function placedIn({ included, placeOf }: Settings, problems: readonly Problem[]): Problem[] {
+  return problems.map((problem) => ({
+    ...withoutIncluded(problem, included),
+    place: problem.place ?? placeOf(problem.path),
+  }));
+}
+
+function unaccepted(stack: Stack | undefined, problems: readonly Problem[]): Problem[] {
+  return problems.filter((problem) => !(stack && isAccepted(stack, problem)));
+}
+
+function refusalOf(settings: Settings, stack: Stack | undefined, problems: readonly Problem[]): ProblemsError {
+  return new ProblemsError(placedIn(settings, unaccepted(stack, problems)), `Stack ${settings.stackName}`);
 }
 
 /** A stack that has passed every check that needs no cluster, and what it would deploy. */
 export class Plan {
   readonly warnings: readonly Problem[];
+  /** The warnings that `accept` leaves out. */
+  readonly accepted: readonly Problem[];
   private readonly objects: ReadonlyMap<string, readonly RecordedObject[]>;
 
   /** Throws a `ProblemsError` if the recorded objects, or `earlier`, have an error. */
@@ -50,6 +64,9 @@ export class Plan {
       return stack.clusters.flatMap((each) => feature.checkObjects?.(stack, each, this.objectsOf(each), needs) ?? []);
     });
     this.warnings = [...earlier, ...found, ...ofFeatures];
+    const all = [...earlier, ...found];
+    this.warnings = unaccepted(stack, all);
+    this.accepted = all.filter((problem) => isAccepted(stack, problem));
     this.refuseErrors(this.warnings);
   }
 
@@ -67,14 +84,18 @@ export class Plan {
     return [...stated, ...impliedRequirements(cluster, this.objectsOf(cluster), stated)];
   }
 
-  /** Each problem as text, with its file and line. */
+  /** Each problem with its file and line. */
+  placed(problems: readonly Problem[]): Problem[] {
+    return placedIn(this.sources, problems);
+  }
+
+  /** Each problem as text, less the warnings that the stack accepts. */
   format(problems: readonly Problem[]): string[] {
-    const { included, placeOf } = this.sources;
-    return problems.map((problem) => formatProblem(withoutIncluded(problem, included), placeOf(problem.path)));
+    return this.placed(unaccepted(this.stack, problems)).map((problem) => formatProblem(problem));
   }
 
   refuseErrors(problems: readonly Problem[]): void {
-    if (problems.some(isError)) throw refusalOf(this.sources, problems);
+    if (problems.some(isError)) throw refusalOf(this.sources, this.stack, problems);
   }
 }
 
@@ -84,7 +105,7 @@ export function loadStack(sources: Sources): { settings: Settings; stack: FullSt
   const { stack: parsed, problems } = parseStack(settings);
   const stack = parsed && emptyRetired(parsed);
   const all = [...problems, ...(stack ? checkStack(stack) : [])];
-  if (!stack || all.some(isError)) throw refusalOf(settings, all);
+  if (!stack || all.some(isError)) throw refusalOf(settings, stack, all);
   return { settings, stack, warnings: all };
 }
 

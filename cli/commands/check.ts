@@ -1,12 +1,14 @@
-import type { Command } from "commander";
-import { count } from "../../components/common";
+import { type Command, Option } from "commander";
+import { count, ProblemsError } from "../../components/common";
 import { type Link, linksOf } from "../../fleet/features/kilo/links";
 import { mermaid } from "../../fleet/features/kilo/mermaid";
 import type { Cluster } from "../../fleet/model";
-import type { Plan } from "../../fleet/plan";
+import { type Plan, planFile } from "../../fleet/plan";
 import { type Placement, placements } from "../../fleet/recording/placement";
 import { describeObject, isObject } from "../../fleet/recording/recording";
-import { planOf, type StackOptions, withStackOptions } from "../stack-option";
+import { stackNameOf } from "../../fleet/stack/sources";
+import { checkJson } from "../check/json";
+import { planOf, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
 import { table } from "../table";
 
 function describeHosts({ workload, hosts }: Placement): string {
@@ -55,21 +57,56 @@ function graph({ stack, recording }: Plan): string {
   return mermaid({ clusters, links });
 }
 
+interface CheckOptions extends StackOptions {
+  readonly graph?: boolean;
+  readonly json?: boolean;
+  readonly strict?: boolean;
+}
+
+function passes({ warnings }: Plan, { strict }: CheckOptions): boolean {
+  return !strict || warnings.length === 0;
+}
+
+function summary(plan: Plan, options: CheckOptions): string {
+  const { stack, recording, warnings, accepted } = plan;
+  const totals = [
+    count(stack.clusters.length, "cluster"),
+    count(recording.resources.filter(isObject).length, "object"),
+    `${count(warnings.length, "warning")}${accepted.length > 0 ? ` (and ${accepted.length} accepted)` : ""}`,
+  ];
+  const verdict = `Stack ${stack.name} ${passes(plan, options) ? "passes" : "fails --strict"}: ${totals.join(", ")}.`;
+  const hint = "Mend each warning, or put its code in flotilla:accept.";
+  const sections = stack.clusters.map((cluster) => describeCluster(plan, cluster));
+  const links = describeLinks(plan, linksOf(recording));
+  return [...sections, ...links, warnings.length > 0 ? `${hint}\n${verdict}` : verdict].join("\n\n");
+}
+
+/** Each of these two prints its report, and says whether the stack passes. */
+async function reportAsText(options: CheckOptions): Promise<boolean> {
+  const plan = await planOf(options);
+  console.log(options.graph ? graph(plan) : summary(plan, options));
+  return passes(plan, options);
+}
+
+async function reportAsJson(options: CheckOptions): Promise<boolean> {
+  try {
+    const plan = await planFile(stackFileOf(options));
+    console.log(checkJson(plan.stack.name, passes(plan, options), plan.placed(plan.warnings), plan));
+    return passes(plan, options);
+  } catch (cause) {
+    if (!(cause instanceof ProblemsError)) throw cause;
+    console.log(checkJson(options.file ? stackNameOf(options.file) : options.stack, false, cause.problems));
+    return false;
+  }
+}
+
 export function addCheckCommand(program: Command): void {
   withStackOptions(program.command("check"))
     .description("list every problem, then which workload lands on which declared node, and the mesh's links")
+    .option("--strict", "fail on a warning too, unless flotilla:accept has its code")
+    .addOption(new Option("--json", "print the result as JSON, problems included").conflicts("graph"))
     .option("--graph", "print the fleet as a Mermaid diagram instead")
-    .action(async (options: StackOptions & { readonly graph?: boolean }) => {
-      const plan = await planOf(options);
-      if (options.graph) return console.log(graph(plan));
-      const { stack, recording, warnings } = plan;
-      const totals = [
-        count(stack.clusters.length, "cluster"),
-        count(recording.resources.filter(isObject).length, "object"),
-        count(warnings.length, "warning"),
-      ];
-      const sections = stack.clusters.map((cluster) => describeCluster(plan, cluster));
-      const links = describeLinks(plan, linksOf(recording));
-      console.log([...sections, ...links, `Stack ${stack.name} passes: ${totals.join(", ")}.`].join("\n\n"));
+    .action(async (options: CheckOptions) => {
+      if (!(await (options.json ? reportAsJson : reportAsText)(options))) process.exitCode = 1;
     });
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { mapValues } from "./data";
+import { error, type Problem } from "./problems";
 import { dnsSubdomain, matching } from "./schema";
 
 export interface PinnedImage {
@@ -107,6 +108,20 @@ export function chosenImage(settings: ImageSettings, name: string, pinned: Pinne
   // They are split only here, so that a cluster's own tag never inherits the digest in the fleet's tag.
   const [tag, digest = override.digest] = override.tag?.split("@") ?? [];
   return { repository, tag: digest === undefined ? (tag ?? pinned.tag) : tag, digest };
+}
+
+/** A digest may stand in `tag` and in `digest`, and a cluster may inherit one of the two. */
+export function checkDigests({ overrides = {} }: ImageSettings): Problem[] {
+  return Object.entries(overrides)
+    .filter(([, { tag = "", digest } = {}]) => digest !== undefined && tag.includes("@") && !tag.endsWith(digest))
+    .map(([name]) =>
+      error(
+        "conflict",
+        ["images", "overrides", name, "digest"],
+        "The tag ends in another digest than this one.",
+        "Keep one of the two.",
+      ),
+    );
 }
 
 /** True for the pinned repository, and for a copy that keeps its path, as `mirror.example.com/squat/kilo` does. */

@@ -1,3 +1,4 @@
+export * from "./check-amounts";
 export * from "./children";
 export * from "./credentials";
 export * from "./data";
@@ -20,6 +21,7 @@ export * from "./schema";
 export * from "./scope";
 export * from "./suggest";
 export * from "./traits";
+export * from "./value-checks";
 export * from "./volumes";
 export * from "./warnings";
 export * from "./workload";

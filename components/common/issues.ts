@@ -53,7 +53,7 @@ function unknownKey(schema: z.ZodType, parent: Path, key: string): Problem {
   const fix = misplaced
     ? `It belongs under ${homes.map((home) => home || "the top level").join(" or ")}.`
     : suggest(key, names);
-  return error([...parent, key], `"${key}" is not a known key here.`, fix);
+  return error("unknown-key", [...parent, key], `"${key}" is not a known key here.`, fix);
 }
 
 function describeValue(value: unknown): string {
@@ -64,35 +64,37 @@ function describeValue(value: unknown): string {
 
 function fromMessage(path: Path, message: string): Problem {
   const [cause = "", ...fix] = message.split("\n");
-  return fix.length > 0 ? error(path, cause, fix.join("\n")) : error(path, "This value is not allowed.", `${cause}.`);
+  return fix.length > 0
+    ? error("invalid-value", path, cause, fix.join("\n"))
+    : error("invalid-value", path, "This value is not allowed.", `${cause}.`);
 }
 
 function wrongType(path: Path, expected: readonly string[], value: unknown): Problem {
   const wanted = [...new Set(expected.map((type) => TYPE_NAMES[type] ?? type))].join(" or ");
-  if (value === undefined) return error(path, "This is required, and missing.", `Add it, as ${wanted}.`);
+  if (value === undefined) return error("missing-key", path, "This is required, and missing.", `Add it, as ${wanted}.`);
   if (typeof value === "number" && expected.includes("string")) {
     // A whole number is not quoted: it may be a password in the wrong place.
-    if (!Number.isInteger(value)) return fromMessage(path, unquotedNumber(value));
+    if (!Number.isInteger(value)) return { ...fromMessage(path, unquotedNumber(value)), code: "wrong-type" };
     const fix = "Put it in quotes, or pass --type string to pulumi config set.";
-    return error(path, `This must be ${wanted}, but YAML reads it as a number.`, fix);
+    return error("wrong-type", path, `This must be ${wanted}, but YAML reads it as a number.`, fix);
   }
   const cause = `This must be ${wanted}, but is ${describeValue(value)}.`;
   if (value === true && wanted.includes("a map"))
-    return error(path, cause, "Write {} to turn it on with its defaults.");
-  if (wanted === "a list") return error(path, cause, "Write it as [first, second].");
+    return error("wrong-type", path, cause, "Write {} to turn it on with its defaults.");
+  if (wanted === "a list") return error("wrong-type", path, cause, "Write it as [first, second].");
   if (typeof value === "string" && /^(y|n|yes|no|on|off)$/i.test(value) && /true|a map/.test(wanted)) {
     const words = wanted.includes("true") ? "true or false" : "{} to turn it on, or false";
-    return error(path, cause, `Write ${words}: Pulumi reads yes, no, on and off as text.`);
+    return error("wrong-type", path, cause, `Write ${words}: Pulumi reads yes, no, on and off as text.`);
   }
-  if (typeof value === "boolean" && wanted === "text") return error(path, cause, "Put it in quotes.");
+  if (typeof value === "boolean" && wanted === "text") return error("wrong-type", path, cause, "Put it in quotes.");
   if (typeof value === "string" && /number|true/.test(wanted))
-    return error(path, cause, "Write it without quotes or a unit.");
-  return error(path, cause, `Write it as ${wanted}.`);
+    return error("wrong-type", path, cause, "Write it without quotes or a unit.");
+  return error("wrong-type", path, cause, `Write it as ${wanted}.`);
 }
 
 function outOfRange(path: Path, origin: string, bound: string): Problem {
   const measure = origin === "string" ? "Its length" : origin === "array" ? "The number of entries" : "It";
-  return error(path, "This is out of range.", `${measure} must be ${bound}.`);
+  return error("invalid-value", path, "This is out of range.", `${measure} must be ${bound}.`);
 }
 
 /** What a union's branch wanted instead, if it refused the value outright. */
@@ -119,7 +121,14 @@ export function problemsOfIssue(schema: z.ZodType, data: unknown, issue: Issue, 
   const deferredAt = path.findIndex((_, index) => isDeferred(valueAt(data, path.slice(0, index + 1))));
   if (deferredAt >= 0) {
     const fix = "Pass a plain value: this one decides which resources exist, which a preview must know.";
-    return [error(path.slice(0, deferredAt + 1), "This is an Output or a Promise, but must be a plain value.", fix)];
+    return [
+      error(
+        "wrong-type",
+        path.slice(0, deferredAt + 1),
+        "This is an Output or a Promise, but must be a plain value.",
+        fix,
+      ),
+    ];
   }
   if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(schema, path, key));
   if (issue.message.includes("\n")) return [fromMessage(path, issue.message)];
@@ -133,7 +142,14 @@ export function problemsOfIssue(schema: z.ZodType, data: unknown, issue: Issue, 
         value === undefined
           ? "This is required, and missing."
           : `${typeof value === "string" && QUOTABLE.test(value) ? JSON.stringify(value) : "This"} is not one of the choices.`;
-      return [error(path, cause, suggest(typeof value === "string" ? value : "", choices))];
+      return [
+        error(
+          value === undefined ? "missing-key" : "invalid-value",
+          path,
+          cause,
+          suggest(typeof value === "string" ? value : "", choices),
+        ),
+      ];
     }
     case "too_small":
       return [outOfRange(path, issue.origin, `${issue.inclusive ? "at least" : "above"} ${issue.minimum}`)];

@@ -2,9 +2,11 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { groupBy, isPlainObject, uniqueBy, valueAt } from "./data";
 import { type Dropped, isDamaged, undamaged } from "./dropped";
+import { checkDigests, type ImageSettings } from "./images";
 import { problemsOfIssue } from "./issues";
 import { formatPath, type Path } from "./paths";
 import { formatProblem, isError, type Problem, type Problems, ProblemsError } from "./problems";
+import { checkValues } from "./value-checks";
 
 export interface Parsed<T> {
   /** What remains valid once the faulty parts are left out. Fit for further checks only, if there are problems. */
@@ -57,7 +59,8 @@ export function parse<T>(schema: z.ZodType<T>, data: unknown, reported: readonly
   const dropped = [...reported];
   for (let rest = data; ; ) {
     const result = schema.safeParse(rest, { reportInput: true });
-    if (result.success) return { value: result.data, problems, dropped };
+    if (result.success)
+      return { value: result.data, problems: [...problems, ...checkValues(schema, result.data)], dropped };
     const found = withoutFollowUps(result.error.issues).flatMap((issue) => problemsOfIssue(schema, rest, issue));
     const fresh = unrelatedTo(dropped, found);
     problems.push(...uniqueBy(fresh, ({ path, cause }) => `${formatPath(path)} ${cause}`));
@@ -72,14 +75,17 @@ export function parse<T>(schema: z.ZodType<T>, data: unknown, reported: readonly
  * A component's first step, before `super`: its arguments with their defaults, or one error with every problem.
  * Warnings are logged, unless a fleet has already reported them with their place.
  */
-export function parseArgs<T extends { readonly logWarnings?: boolean }>(
+export function parseArgs<T extends { readonly logWarnings?: boolean; readonly images?: ImageSettings }>(
   subject: string,
   schema: z.ZodType<T>,
   args: unknown,
   check: (args: T, dropped: Dropped) => Problems = () => [],
 ): T {
   const { value, problems, dropped } = parse(schema, args);
-  const all = [...problems, ...undamaged(dropped, value ? [...check(value, dropped)] : [])];
+  const all = [
+    ...problems,
+    ...undamaged(dropped, value ? [...checkDigests(value.images ?? {}), ...check(value, dropped)] : []),
+  ];
   if (value === undefined || all.some(isError)) throw new ProblemsError(all, subject);
   if (value.logWarnings !== false) for (const problem of all) void pulumi.log.warn(formatProblem(problem, subject));
   return value;

@@ -57,7 +57,10 @@ export function formatProblem(problem: Problem, place?: string): string {
   const heading = [isError(problem) ? "" : "warning:", problem.place ?? place, formatPath(problem.path)]
     .filter(Boolean)
     .join(" ");
-  return [heading, ...`${problem.cause}\n${problem.fix}`.split("\n").map((line) => `  ${line}`)].join("\n");
+  return [
+    heading,
+    ...`${problem.cause}\n${problem.fix}\nCode: ${problem.code}`.split("\n").map((line) => `  ${line}`),
+  ].join("\n");
 }
 
 /** "1 node", "2 nodes". */
@@ -71,19 +74,27 @@ export class UserError extends RunError {
   override stack = undefined;
 }
 
+const inReadingOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+/** Errors first. Each text starts with its file and line, and is sorted by them. */
+function listed(problems: readonly Problem[]): string[] {
+  return [problems.filter(isError), problems.filter((problem) => !isError(problem))].flatMap((some) =>
+    some.map((problem) => formatProblem(problem)).sort(inReadingOrder),
+  );
+}
+
 export class ProblemsError extends UserError {
+  readonly problems: readonly Problem[];
+
+  /** Without a `subject` there is no total, which suits a fault that has kept the other checks from running. */
   constructor(
-    readonly problems: readonly Problem[],
-    subject: string,
+    problems: readonly Problem[],
+    subject?: string,
     locate: (path: Path) => string | undefined = () => undefined,
   ) {
-    const heading = `${subject} has ${count(problems.filter(isError).length, "problem")}. Nothing was changed.`;
-    const texts = (severity: Problem["severity"]): string[] =>
-      problems
-        .filter((problem) => problem.severity === severity)
-        .map((problem) => formatProblem(problem, locate(problem.path)))
-        // Each starts with its file and line.
-        .sort(new Intl.Collator("en", { numeric: true }).compare);
-    super([heading, ...texts("error"), ...texts("warning")].join("\n\n"));
+    const placed = problems.map((problem) => ({ ...problem, place: problem.place ?? locate(problem.path) }));
+    const total = `${subject} has ${count(problems.filter(isError).length, "problem")}. Nothing was changed.`;
+    super([...(subject === undefined ? [] : [total]), ...listed(placed)].join("\n\n"));
+    this.problems = placed;
   }
 }

@@ -17,9 +17,15 @@ function unitOf(suffix: string): Big {
   return new Big(suffix in DECIMAL ? `1e${DECIMAL[suffix]}` : `1${suffix}`);
 }
 
-/** The exact value of a text that `quantity` accepts. */
-export function parseQuantity(text: string): Big {
+/** The number and the unit of a text that `quantity` accepts. */
+export function splitQuantity(text: string): { digits: string; suffix: string } {
   const [, digits, suffix = ""] = PARTS.exec(text) ?? [];
   if (digits === undefined) throw new RangeError(`"${text}" is not a quantity`);
+  return { digits, suffix };
+}
+
+/** The exact value of such a text. */
+export function parseQuantity(text: string): Big {
+  const { digits, suffix } = splitQuantity(text);
   return new Big(digits).times(unitOf(suffix));
 }

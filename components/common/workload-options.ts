@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkDivisor, checkResources, checkSizeLimit } from "./check-amounts";
 import { deepMerge, uniqueBy, unlessEmpty } from "./data";
 import { quantity } from "./quantity";
 import { affinity, type Toleration, toleration } from "./scheduling";
@@ -15,6 +16,7 @@ import {
   refusal,
   scalarText,
 } from "./schema";
+import { withCheck } from "./value-checks";
 
 /** Selectors are made of these, and a selector cannot change. */
 const RESERVED_LABEL = /^app$|^app\.kubernetes\.io\/(name|instance|component|part-of|managed-by)$/;
@@ -27,16 +29,24 @@ const userLabels = z.record(
   labelValue,
 );
 
-export const resources = z.strictObject({
-  requests: z.record(labelKey, quantity).optional(),
-  limits: z.record(labelKey, quantity).optional(),
-});
+export const resources = withCheck(
+  z.strictObject({
+    requests: z.record(labelKey, quantity).optional(),
+    limits: z.record(labelKey, quantity).optional(),
+  }),
+  checkResources,
+);
 
 const id = z.int().min(0);
-const profile = z.strictObject({
-  type: z.enum(["RuntimeDefault", "Localhost", "Unconfined"]),
-  localhostProfile: z.string().optional(),
-});
+const profile = z
+  .strictObject({
+    type: z.enum(["RuntimeDefault", "Localhost", "Unconfined"]),
+    localhostProfile: z.string().optional(),
+  })
+  .refine(
+    ({ type, localhostProfile }) => (type === "Localhost") === Boolean(localhostProfile),
+    refusal("The type Localhost needs a localhostProfile, and no other type takes one.", "Give both, or neither."),
+  );
 const identity = {
   runAsUser: id.optional(),
   runAsGroup: id.optional(),
@@ -75,7 +85,10 @@ const envVar = z
         secretKeyRef: keyRef.optional(),
         configMapKeyRef: keyRef.optional(),
         fieldRef: z.strictObject({ fieldPath: z.string() }).optional(),
-        resourceFieldRef: z.strictObject({ resource: z.string(), divisor: quantity.optional() }).optional(),
+        resourceFieldRef: withCheck(
+          z.strictObject({ resource: z.string(), divisor: quantity.optional() }),
+          checkDivisor,
+        ).optional(),
       })
       .refine((source) => Object.keys(source).length === 1, refusal("A value has one source.", "Give exactly one."))
       .optional(),
@@ -102,7 +115,10 @@ const volume = z
     name: dnsLabel,
     configMap: z.strictObject({ name: dnsSubdomain, items, defaultMode: mode, optional }).optional(),
     secret: z.strictObject({ secretName: dnsSubdomain, items, defaultMode: mode, optional }).optional(),
-    emptyDir: z.strictObject({ medium: z.literal("Memory").optional(), sizeLimit: quantity.optional() }).optional(),
+    emptyDir: withCheck(
+      z.strictObject({ medium: z.literal("Memory").optional(), sizeLimit: quantity.optional() }),
+      checkSizeLimit,
+    ).optional(),
     hostPath: z.strictObject({ path: absolutePath, type: z.enum(HOST_PATH_TYPES).optional() }).optional(),
     persistentVolumeClaim: z.strictObject({ claimName: dnsSubdomain, readOnly: optional }).optional(),
     csi: z

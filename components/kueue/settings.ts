@@ -1,6 +1,17 @@
 /** What the hub and all spokes agree on, and a cluster's quotas. */
 import { z } from "zod";
-import { dnsLabel, dnsSubdomain, labelKey, labels, quantity, taint, toleration, withDefault } from "../common";
+import {
+  checkUnit,
+  dnsLabel,
+  dnsSubdomain,
+  labelKey,
+  labels,
+  quantity,
+  taint,
+  toleration,
+  withCheck,
+  withDefault,
+} from "../common";
 import { FRAMEWORKS, type FrameworkName } from "./frameworks";
 
 const flavor = z.strictObject({
@@ -97,8 +108,16 @@ const limitedQuota = z.strictObject({
   lendingLimit: quantity.optional().describe("The most that it lends to its cohort. All of it by default."),
 });
 
+const flavorQuota = withCheck(z.record(labelKey, z.union([quantity, limitedQuota])), (byResource) =>
+  Object.entries(byResource).flatMap(([resource, quota]) =>
+    typeof quota === "string"
+      ? checkUnit([resource], resource, quota)
+      : Object.entries(quota).flatMap(([key, amount]) => checkUnit([resource, key], resource, amount)),
+  ),
+);
+
 export const quotas = z
-  .record(dnsLabel, z.record(dnsSubdomain, z.record(labelKey, z.union([quantity, limitedQuota]))))
+  .record(dnsLabel, z.record(dnsSubdomain, flavorQuota))
   .default({})
   .describe("By queue, then flavor, then resource: a quantity, or a map with limits on borrowing and lending.");
 

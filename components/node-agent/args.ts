@@ -1,5 +1,6 @@
 import { z } from "zod";
 import {
+  checkUnit,
   dnsSubdomain,
   generationArg,
   input,
@@ -8,6 +9,7 @@ import {
   quantity,
   type Rotation,
   scopeShape,
+  withCheck,
   withDefault,
   workloadOptions,
   workloadShape,
@@ -39,12 +41,15 @@ const agent = z.strictObject({
   ...workloadShape,
 });
 
-const storage = z.strictObject({
-  size: quantity.default("1Gi").describe("The volume's size. It can only grow."),
-  className: dnsSubdomain
-    .optional()
-    .describe("A StorageClass that exists; by default the cluster's. It cannot change."),
-});
+const storage = withCheck(
+  z.strictObject({
+    size: quantity.default("1Gi").describe("The volume's size. It can only grow."),
+    className: dnsSubdomain
+      .optional()
+      .describe("A StorageClass that exists; by default the cluster's. It cannot change."),
+  }),
+  ({ size }) => checkUnit(["size"], "storage", size),
+);
 
 const ejabberd = z.strictObject({
   storage: z

@@ -22,7 +22,9 @@ function kubeconfigInOutput(value: unknown, stack: string, output: string): Kube
   // The engine puts an empty object in the place of a secret that it cannot decrypt.
   if (!isDeepStrictEqual(value, {})) return parseKubeconfig(value, `${origin} is missing, or`);
   const fix = "Give both stacks the same passphrase, or a key service that this login may use.";
-  throw new AccessError(error(["kubeconfig"], `${origin} is a secret that Pulumi could not decrypt.`, fix));
+  throw new AccessError(
+    error("no-access", ["kubeconfig"], `${origin} is a secret that Pulumi could not decrypt.`, fix),
+  );
 }
 
 /** Finds each cluster's credentials, by its name. Contacts no cluster. */

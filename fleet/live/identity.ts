@@ -20,6 +20,7 @@ export function checkUid(cluster: Cluster, uid: string, remembered?: string): Pr
   const before = cluster.uid === undefined ? ` At the last up it was ${expected}.` : "";
   return [
     error(
+      "wrong-cluster",
       clusterPath(cluster, "uid"),
       `Context ${cluster.context} leads to a cluster whose uid is ${uid}.${before}`,
       `Check the context. Only if ${cluster.name} was rebuilt, set uid: ${uid} and run: ${RESTORE_COMMAND}`,

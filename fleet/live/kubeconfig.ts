@@ -67,7 +67,12 @@ export function parseKubeconfig(content: unknown, origin: string, folder = proce
   const parsed = kubeconfigSchema.safeParse(document ? (document.toJS() ?? {}) : content);
   if (parsed.success && !document?.errors.length) return { ...parsed.data, folder };
   throw new AccessError(
-    error(["kubeconfig"], `${origin} is not a kubeconfig.`, "Give it what kubectl config view --raw prints."),
+    error(
+      "no-access",
+      ["kubeconfig"],
+      `${origin} is not a kubeconfig.`,
+      "Give it what kubectl config view --raw prints.",
+    ),
   );
 }
 
@@ -75,7 +80,12 @@ export function readKubeconfig(path: string): Kubeconfig {
   const file = resolve(path.replace(/^~(?=\/)/, homedir()));
   if (!existsSync(file)) {
     throw new AccessError(
-      error(["kubeconfig", "path"], `${file} does not exist.`, "A relative path starts at the project's folder."),
+      error(
+        "no-access",
+        ["kubeconfig", "path"],
+        `${file} does not exist.`,
+        "A relative path starts at the project's folder.",
+      ),
     );
   }
   return parseKubeconfig(readFileSync(file, "utf8"), file, dirname(file));
@@ -94,7 +104,9 @@ function selfContained({ extensions, tokenFile, ...entry }: ClusterEntry | UserE
   const read = (file: unknown, encoding: BufferEncoding): string => {
     const path = resolve(folder, String(file));
     if (existsSync(path)) return readFileSync(path, encoding);
-    throw new AccessError(error(["context"], `Its kubeconfig names ${path}, which does not exist.`, FETCH_CREDENTIALS));
+    throw new AccessError(
+      error("no-access", ["context"], `Its kubeconfig names ${path}, which does not exist.`, FETCH_CREDENTIALS),
+    );
   };
   const entries = Object.entries(entry).map(([key, value]) => {
     if (key === "exec" && value) {
@@ -140,7 +152,7 @@ export function accessTo(context: string, configs: readonly Kubeconfig[]): Acces
       contexts.map(({ name }) => name),
       "Set KUBECONFIG or this cluster's kubeconfig key. For local clusters, run: npm start",
     );
-    throw new AccessError(error(["context"], `The kubeconfig has no context "${context}".`, fix));
+    throw new AccessError(error("no-access", ["context"], `The kubeconfig has no context "${context}".`, fix));
   }
   const cluster = configs
     .flatMap(({ clusters, folder }) => (clusters ?? []).map((each) => ({ ...each, folder })))
@@ -150,7 +162,12 @@ export function accessTo(context: string, configs: readonly Kubeconfig[]): Acces
     .find(({ name }) => name === names.user);
   if (!cluster) {
     throw new AccessError(
-      error(["context"], `Context "${context}" names a cluster that its kubeconfig lacks.`, FETCH_CREDENTIALS),
+      error(
+        "no-access",
+        ["context"],
+        `Context "${context}" names a cluster that its kubeconfig lacks.`,
+        FETCH_CREDENTIALS,
+      ),
     );
   }
   const kubeconfig = singleContext(

@@ -9,7 +9,6 @@ import {
   STACK_ANNOTATION,
   USUAL_PROJECT,
   valueAt,
-  warning,
 } from "../../components/common";
 import { type Cluster, clusterPath, type Stack } from "../model";
 import {
@@ -21,6 +20,7 @@ import {
   type RecordedPod,
   stackKeyOf,
 } from "../recording/recording";
+import { warning } from "../warnings";
 import { type KubeClient, type LiveObject, referenceTo, withLabels } from "./client";
 import { shellWord } from "./requirements";
 
@@ -117,7 +117,7 @@ export async function checkTenancy(
     ? `If you renamed the cluster, set id: ${other.clusterId}.`
     : `To share the cluster, set its uid. To take it over, run: ${adoptCommand(stack, cluster, other)}`;
   const cause = `Context ${cluster.context} leads to ${describeStack(other, isOurs(other) ? undefined : stack)}.`;
-  return [error(clusterPath(cluster, "context"), cause, `Check the context. ${fix}`)];
+  return [error("wrong-cluster", clusterPath(cluster, "context"), cause, `Check the context. ${fix}`)];
 }
 
 export interface Existing {
@@ -158,6 +158,7 @@ export function checkOwnership(
         .map(({ wanted, live }) => (sameOwner(wanted.inputs, live, isNewHere) ? undefined : ownerOf(live)))
         .find(Boolean);
       return error(
+        "foreign-object",
         clusterPath(cluster, key),
         [`On cluster ${cluster.name}, these exist and are not this stack's:`, ...lines].join("\n"),
         `To see what taking them over would do, run: ${adoptCommand(stack, cluster, from)}`,
@@ -187,6 +188,7 @@ export async function checkTwins(
     const cause = `On cluster ${cluster.name}, ${name}, made by ${describeOwner(live)}, runs the same program as ${describeObject(twin.inputs)} will.`;
     return [
       warning(
+        "program-runs-twice",
         clusterPath(cluster, stackKeyOf(twin)),
         cause,
         "Remove it, or give the component its names and adopt it: see docs/operations.md.",

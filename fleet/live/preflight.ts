@@ -74,7 +74,7 @@ function unseenFor(cluster: Cluster, cause: unknown): Unseen {
 function checkDistinct(seen: readonly Seen[]): Problem[] {
   return repeats(seen, ({ uid }) => uid).map(([{ cluster }, { cluster: first }]) => {
     const cause = `Context ${cluster.context} leads to the same cluster as context ${first.context} of ${first.name}.`;
-    return error(clusterPath(cluster, "context"), cause, "Point each context at its own cluster.");
+    return error("wrong-cluster", clusterPath(cluster, "context"), cause, "Point each context at its own cluster.");
   });
 }
 

@@ -9,7 +9,6 @@ import {
   type Problem,
   type Requirement,
   valueAt,
-  warning,
 } from "../../components/common";
 import { type Cluster, clusterPath } from "../model";
 import type { KubeClient } from "./client";
@@ -66,7 +65,12 @@ export async function checkRequirements(
     if (!found) return [];
     const cause = `On cluster ${cluster.name}, ${describeRequirement(requirement)} ${found.fault}, and ${requirement.reason}.`;
     const fix = ["hint" in found && found.hint, aimedAt(cluster, requirement.fix)].filter(Boolean).join(" ");
-    return [(requirement.optional ? warning : error)(requirement.path ?? clusterPath(cluster), cause, fix)];
+    const problem = error("unmet-requirement", requirement.path ?? clusterPath(cluster), cause, fix);
+    return [
+      requirement.optional
+        ? { ...problem, severity: "warning" as const, code: requirement.code ?? problem.code }
+        : problem,
+    ];
   });
   // One missing program fails many requirements, and one command mends them all.
   const byFix = groupBy(

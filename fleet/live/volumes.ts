@@ -58,6 +58,7 @@ export async function checkVolumes(
       if (fix === undefined) return [];
       return [
         error(
+          "unmet-requirement",
           clusterPath(cluster, stackKeyOf(claim)),
           `On cluster ${cluster.name}, ${describeObject(claim.inputs)} ${cause}.`,
           aimedAt(cluster, fix),

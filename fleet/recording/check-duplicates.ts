@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { error, type Problem, repeats, valueAt, warning } from "../../components/common";
+import { error, type Problem, repeats, valueAt } from "../../components/common";
 import { type Cluster, clusterPath } from "../model";
+import { warning } from "../warnings";
 import { describeObject, isPatch, podOf, type RecordedObject, stackKeyOf } from "./recording";
 
 const RENAME = "Give one of them another name or namespace.";
@@ -16,10 +17,20 @@ function duplicate(cluster: Cluster, first: RecordedObject, second: RecordedObje
   const twice = `${describeObject(first.inputs)} is declared twice, by ${stackKeyOf(first)} and by ${stackKeyOf(second)}.`;
   const [one, other] = [first, second].map(({ inputs }) => valueAt(inputs, ["spec", "selector"]));
   if (podOf(first) && !isDeepStrictEqual(one, other)) {
-    return error(path, `${twice} Kubernetes refuses the second, because a selector cannot change.`, RENAME);
+    return error(
+      "duplicate",
+      path,
+      `${twice} Kubernetes refuses the second, because a selector cannot change.`,
+      RENAME,
+    );
   }
   const fix = first.inputs.kind === "Namespace" ? LEAVE_NAMESPACE : RENAME;
-  return warning(path, `${twice} The one that is applied last wipes out the other's labels and fields.`, fix);
+  return warning(
+    "object-declared-twice",
+    path,
+    `${twice} The one that is applied last wipes out the other's labels and fields.`,
+    fix,
+  );
 }
 
 /** Objects that two resources would both write. Patches are meant to share theirs. */

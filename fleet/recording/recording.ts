@@ -84,7 +84,11 @@ export interface RecordedContainer {
     readonly name: string;
     readonly valueFrom?: { readonly secretKeyRef?: KeyRef; readonly configMapKeyRef?: KeyRef };
   }[];
-  readonly volumeMounts?: readonly { readonly name: string; readonly mountPath: string }[];
+  readonly volumeMounts?: readonly {
+    readonly name: string;
+    readonly mountPath: string;
+    readonly mountPropagation?: string;
+  }[];
   readonly resources?: Resources;
   readonly securityContext?: SecurityContext;
 }
@@ -108,6 +112,7 @@ export interface RecordedPod {
   readonly affinity?: Affinity;
   readonly tolerations?: readonly Toleration[];
   readonly hostNetwork?: boolean;
+  readonly securityContext?: Pick<SecurityContext, "runAsUser" | "runAsNonRoot">;
   readonly priorityClassName?: string;
   readonly runtimeClassName?: string;
   readonly imagePullSecrets?: readonly { readonly name: string }[];

@@ -1,5 +1,6 @@
 /** What git leaves in a file that it could not merge. */
-import { type Problem, warning } from "../../components/common";
+import type { Problem } from "../../components/common";
+import { warning } from "../warnings";
 import { Fault } from "./marks";
 import { displayPath, fatal } from "./text";
 
@@ -20,7 +21,7 @@ function placeOf(file: string, text: string, pattern: RegExp): string | undefine
 /** Looks for conflict markers in a file that parses or is plain text. */
 export function checkConflicts(file: string, text: string): Problem[] {
   const place = placeOf(file, text, MARKER);
-  return place ? [{ ...warning([], CONFLICT.cause, CONFLICT.fix), place }] : [];
+  return place ? [{ ...warning("conflict-marker", [], CONFLICT.cause, CONFLICT.fix), place }] : [];
 }
 
 /** For a file that does not parse: a marker explains that better than the parser can. */

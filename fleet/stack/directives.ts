@@ -1,5 +1,6 @@
 import type { CST } from "yaml";
-import { error, type Problem, warning } from "../../components/common";
+import { error, type Problem } from "../../components/common";
+import { warning } from "../warnings";
 
 /** What Pulumi's YAML library takes, once for each captured name. */
 const ACCEPTED = /^%(?:(YAML)[ \t]+1\.1|TAG[ \t]+(!(?:[\w-]*!)?)[ \t]+[\w;/?:@&=+$,.!~*'()[\]%-]+)$/;
@@ -18,8 +19,8 @@ export function checkDirectives(
     const refused = offset < until && (name === undefined || seen.has(name));
     if (name) seen.add(name);
     const problem = refused
-      ? error([], "Pulumi refuses a file with this YAML directive.", REMOVE_DIRECTIVE)
-      : warning([], "This YAML directive has no effect on how values are read.", REMOVE_DIRECTIVE);
+      ? error("unreadable-file", [], "Pulumi refuses a file with this YAML directive.", REMOVE_DIRECTIVE)
+      : warning("yaml-directive", [], "This YAML directive has no effect on how values are read.", REMOVE_DIRECTIVE);
     return { ...problem, place: placeAt(offset) };
   });
 }

@@ -1,9 +1,10 @@
-import { isPlainObject, nearest, type Path, type PlainObject, type Problem, warning } from "../../components/common";
+import { isPlainObject, nearest, type Path, type PlainObject, type Problem } from "../../components/common";
+import { warning } from "../warnings";
 import { checkConflicts } from "./conflicts";
 import { checkDirectives } from "./directives";
 import { BLANK, Fault, NO_VALUE } from "./marks";
 import { checkTopLevel, findClusters } from "./strays";
-import { fatal, readText } from "./text";
+import { fatal, readText, type Where } from "./text";
 import { parseTree, type Tree } from "./tree";
 
 export { displayPath } from "./text";
@@ -34,17 +35,26 @@ function isMapOrEmpty(tree: Tree | undefined): boolean {
 function strayKeys(root: Tree): [Tree, Fault][] {
   return [...(root.children ?? [])].flatMap(([key, tree]): [Tree, Fault][] => {
     if (key.startsWith(`${NAMESPACE}:`)) {
-      return [[tree, new Fault(`${key} stands outside config:, where nothing reads it.`, "Indent it under config:.")]];
+      return [
+        [
+          tree,
+          new Fault(
+            `${key} stands outside config:, where nothing reads it.`,
+            "Indent it under config:.",
+            "unknown-key",
+          ),
+        ],
+      ];
     }
     if (key === "config" || !nearest(key, ["config"])) return [];
-    return [[tree, new Fault(`Nothing reads "${key}".`, 'Did you mean "config"?')]];
+    return [[tree, new Fault(`Nothing reads "${key}".`, 'Did you mean "config"?', "unknown-key")]];
   });
 }
 
 /** Pass `project` for a stack's own file. For an extended file, `namedBy` is the place of its `extends` entry. */
 export function readStackFile(
   file: string,
-  { project, namedBy }: { project?: string; namedBy?: string } = {},
+  { project, namedBy }: { project?: string; namedBy?: Where } = {},
 ): StackFile {
   const text = readText(file, namedBy ? undefined : "Name a stack with --stack NAME, or a file with --file PATH.");
   if (text instanceof Fault) throw fatal([namedBy, text]);
@@ -65,24 +75,33 @@ export function readStackFile(
     ...checkDirectives(directives, namedBy ? 0 : root.offset, placeAt),
     ...checkTopLevel(parsed),
   ];
-  const warn = ({ offset }: Tree, key: string, { cause, fix }: Fault): void => {
-    problems.push({ ...warning([key], cause, fix), place: placeAt(offset) });
+  const warn = ({ offset }: Tree, problem: Problem): void => {
+    problems.push({ ...problem, place: placeAt(offset) });
   };
-  if (config?.value === BLANK) warn(config, "config", NO_VALUE);
+  if (config?.value === BLANK) warn(config, warning("blank-value", ["config"], NO_VALUE.cause, NO_VALUE.fix));
   const entries = new Map<string, Tree>();
   for (const [written, tree] of config?.children ?? []) {
     const key = fullKey(written, project);
     const isOurs = key.startsWith(`${NAMESPACE}:`);
     if (!isOurs && !written.includes(":")) {
       const cause = `Pulumi gives a key without a prefix to the project "${project}", so Flotilla does not read it.`;
-      warn(tree, written, new Fault(cause, `Write ${NAMESPACE}:${written} if it is for Flotilla, or ${key} if not.`));
+      warn(
+        tree,
+        warning(
+          "unread-key",
+          [written],
+          cause,
+          `Write ${NAMESPACE}:${written} if it is for Flotilla, or ${key} if not.`,
+        ),
+      );
     } else if (!isOurs || (namedBy && key === `${NAMESPACE}:secrets`)) {
       problems.push(...findClusters(parsed, tree, [key]));
     }
     const first = entries.get(key);
-    if (first) faults.push([tree, new Fault(`${key} is also set at ${placeAt(first.offset)}.`, "Join the two.")]);
+    if (first)
+      faults.push([tree, new Fault(`${key} is also set at ${placeAt(first.offset)}.`, "Join the two.", "duplicate")]);
     if (key.split(":").length > 2)
-      faults.push([tree, new Fault("This key has two colons.", "Write it as namespace:name.")]);
+      faults.push([tree, new Fault("This key has two colons.", "Write it as namespace:name.", "unknown-key")]);
     entries.set(key, tree);
   }
   if (faults.length > 0) throw fatal(...faults.map(([{ offset }, fault]) => [placeAt(offset), fault] as const));

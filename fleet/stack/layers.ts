@@ -1,14 +1,13 @@
 import {
   error,
-  formatPath,
   isPlainObject,
   mapValues,
   nearest,
   type Path,
   type PlainObject,
   type Problem,
-  warning,
 } from "../../components/common";
+import { warning } from "../warnings";
 import { checkConflicts } from "./conflicts";
 import { NAMESPACE, readStackFile } from "./file";
 import type { Included } from "./included";
@@ -18,7 +17,7 @@ import { beside, type Finder } from "./paths";
 import { DATE, REWRITTEN_DATE } from "./scalars";
 import { MISPLACED_SECRET, onlyKey } from "./secrets";
 import { TOO_DEEP } from "./syntax";
-import { displayPath, fatal, readText } from "./text";
+import { displayPath, fatal, readText, type Where } from "./text";
 
 /** One file's `flotilla:` keys without their prefix, less `extends` and `secrets`. Values may be marks. */
 export interface Layer {
@@ -44,14 +43,16 @@ export interface Layers {
 const TOO_MANY = new Fault(
   `Together, the stack's files are past the limit of ${MOST_VALUES}.`,
   "Split the fleet into several stacks.",
+  "too-large",
 );
 
 const TOO_LONG = new Fault(
   `This chain of extends is longer than the limit of ${LIMITS.extends} files.`,
   "List the files side by side in one flotilla:extends.",
+  "too-large",
 );
 
-const PROTOTYPE_KEY = new Fault("JavaScript cannot hold a key of this name.", "Rename it.");
+const PROTOTYPE_KEY = new Fault("JavaScript cannot hold a key of this name.", "Rename it.", "invalid-value");
 
 /** Pulumi hands each key's value over as text, and `pulumi config set` stores it so. It makes "" of `null`. */
 export function decode(value: unknown): unknown {
@@ -76,13 +77,18 @@ function misspeltNamespaces(config: PlainObject): Problem[] {
     const [namespace = "", name] = key.split(":");
     if (namespace === NAMESPACE || !nearest(namespace, [NAMESPACE])) return [];
     return [
-      error([key], `Nothing reads keys that start with "${namespace}:".`, `Did you mean "${NAMESPACE}:${name}"?`),
+      error(
+        "unknown-key",
+        [key],
+        `Nothing reads keys that start with "${namespace}:".`,
+        `Did you mean "${NAMESPACE}:${name}"?`,
+      ),
     ];
   });
 }
 
-function nameOf({ placeOf }: Source, path: Path): string {
-  return [placeOf(path), formatPath(path)].filter(Boolean).join(" ");
+function whereIs({ placeOf }: Source, path: Path): Where {
+  return { place: placeOf(path), path };
 }
 
 /** Reads layers depth first, so that each comes after those that it extends. */
@@ -101,12 +107,12 @@ class LayerReader {
     const { extends: written, secrets: _, ...data } = own;
     const bases = written === BLANK ? [] : (written ?? []);
     if (!Array.isArray(bases) || !bases.every((base) => typeof base === "string")) {
-      const fault = new Fault("This must be a list of files.", "Write it as [base.yaml].");
-      throw fatal([nameOf(source, ["extends"]), fault]);
+      const fault = new Fault("This must be a list of files.", "Write it as [base.yaml].", "wrong-type");
+      throw fatal([whereIs(source, ["extends"]), fault]);
     }
     for (const [index, base] of bases.entries()) {
       const at = ["extends", index];
-      this.extend(this.find(source, base, at), nameOf(source, at), [...chain, source.file]);
+      this.extend(this.find(source, base, at), whereIs(source, at), [...chain, source.file]);
     }
     this.problems.push(...misspeltNamespaces(source.config));
     this.layers.push({ data: this.expandMap(source, data, []), placeOf: source.placeOf });
@@ -115,9 +121,12 @@ class LayerReader {
   /** Enforces the limits across files. Warns of each key without a value, since it removes the inherited one. */
   private inspect(source: Source, value: unknown, path: Path): void {
     if (++this.values > LIMITS.values) throw fatal([displayPath(source.file), TOO_MANY]);
-    if (path.length > LIMITS.depth) throw fatal([nameOf(source, path.slice(0, 1)), TOO_DEEP]);
+    if (path.length > LIMITS.depth) throw fatal([whereIs(source, path.slice(0, 1)), TOO_DEEP]);
     if (value === BLANK) {
-      this.problems.push({ ...warning(path, NO_VALUE.cause, NO_VALUE.fix), place: source.placeOf(path) });
+      this.problems.push({
+        ...warning("blank-value", path, NO_VALUE.cause, NO_VALUE.fix),
+        place: source.placeOf(path),
+      });
     }
     const parts = Array.isArray(value) ? value.entries() : isPlainObject(value) ? Object.entries(value) : [];
     for (const [step, part] of parts) this.inspect(source, part, [...path, step]);
@@ -129,13 +138,13 @@ class LayerReader {
     return file;
   }
 
-  private extend(file: string | Fault, namedBy: string, chain: readonly string[]): void {
+  private extend(file: string | Fault, namedBy: Where, chain: readonly string[]): void {
     if (file instanceof Fault) throw fatal([namedBy, file]);
     if (chain.includes(file)) {
       const loop = [...chain.slice(chain.indexOf(file)), file].map(displayPath).join(" -> ");
       throw fatal([
         namedBy,
-        new Fault(`These files extend each other in a loop: ${loop}.`, "Remove one of the links."),
+        new Fault(`These files extend each other in a loop: ${loop}.`, "Remove one of the links.", "conflict"),
       ]);
     }
     // A base that two files share counts once, or its second copy would undo the first file's changes.

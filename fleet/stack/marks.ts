@@ -1,10 +1,12 @@
 /** What stands in a layer's data in place of a plain value. Marks merge like scalars, so an overridden one is forgotten. */
+import type { ErrorCode } from "../../components/common";
 
 /** A value that cannot be used. */
 export class Fault {
   constructor(
     readonly cause: string,
     readonly fix: string,
+    readonly code: ErrorCode = "unreadable-file",
   ) {}
 }
 

@@ -13,6 +13,7 @@ import { BLANK, Fault, REMOVED } from "./marks";
 const BLANK_REMOVAL = new Fault(
   "This key has no value. YAML reads that as null, which would remove all that it inherits.",
   "Write null if you mean that. Otherwise give it a value, or delete the line.",
+  "would-lose",
 );
 
 /** True for `null`, a key without a value, and a removal. */
@@ -39,13 +40,20 @@ function checkProfiles(profiles: unknown): Problem[] {
   const isReported = (value: unknown): boolean => isNothing(value) || value instanceof Fault;
   if (isReported(profiles)) return [];
   if (!isPlainObject(profiles))
-    return [error(["profiles"], "This must be a map.", "Write it as name: {part of a cluster}.")];
+    return [error("wrong-type", ["profiles"], "This must be a map.", "Write it as name: {part of a cluster}.")];
   return Object.entries(profiles).flatMap(([name, profile]) => {
     if (isReported(profile)) return [];
     if (!isPlainObject(profile))
-      return [error(["profiles", name], "This must be a map.", "Give it keys of a cluster.")];
+      return [error("wrong-type", ["profiles", name], "This must be a map.", "Give it keys of a cluster.")];
     if (isNothing(profile.profiles)) return [];
-    return [error(["profiles", name, "profiles"], "A profile cannot name profiles.", "List them all in the cluster.")];
+    return [
+      error(
+        "unknown-key",
+        ["profiles", name, "profiles"],
+        "A profile cannot name profiles.",
+        "List them all in the cluster.",
+      ),
+    ];
   });
 }
 
@@ -66,7 +74,9 @@ export function mergeLayers(layers: readonly Layer[]): {
       const part = valueAt(profiles, [profile]);
       if (isNothing(part) && !(data.profiles instanceof Fault)) {
         const fix = suggest(profile, known, "Add it to flotilla:profiles.");
-        problems.push(error(["clusters", name, "profiles", index], `There is no profile "${profile}".`, fix));
+        problems.push(
+          error("unknown-name", ["clusters", name, "profiles", index], `There is no profile "${profile}".`, fix),
+        );
       }
       return isPlainObject(part) ? part : {};
     });

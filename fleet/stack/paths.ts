@@ -1,7 +1,8 @@
 /** Where the paths in `extends` and `fromFile` lead. */
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
-import { type Path, type Problem, warning } from "../../components/common";
+import type { Path, Problem } from "../../components/common";
+import { warning } from "../warnings";
 import { Fault } from "./marks";
 import type { Project } from "./project";
 import { displayPath } from "./text";
@@ -22,10 +23,16 @@ export function besideStack(stackFile: string, stack: string, project: Project):
     const [name, oldName] = [file, old].map(displayPath);
     if (existsSync(file)) {
       const cause = `This path starts at the stack's file, so ${name} is read. Earlier releases deployed ${oldName}.`;
-      return { file, problems: [warning(at, cause, "Check that this is the one you mean, and rename the other.")] };
+      return {
+        file,
+        problems: [warning("ambiguous-path", at, cause, "Check that this is the one you mean, and rename the other.")],
+      };
     }
     const cause = `${name} does not exist, so ${oldName} in the project's folder is read instead.`;
-    return { file: old, problems: [warning(at, cause, "Write the path so that it starts at the stack's file.")] };
+    return {
+      file: old,
+      problems: [warning("ambiguous-path", at, cause, "Write the path so that it starts at the stack's file.")],
+    };
   };
 }
 

@@ -1,5 +1,6 @@
-import { error, nearest, type Path, type Problem, warning } from "../../components/common";
+import { error, nearest, type Path, type Problem } from "../../components/common";
 import type { Stack } from "../model";
+import { warning } from "../warnings";
 
 /** For a key that names an entry of `flotilla:secrets`. It is not quoted: somebody may have typed the secret itself. */
 export function checkSecretName(stack: Stack, path: Path, name: string | undefined): Problem[] {
@@ -12,7 +13,7 @@ export function checkSecretName(stack: Stack, path: Path, name: string | undefin
   // A value that is not a valid name may be the secret itself, so it must not reach the recording.
   if (stack.unseenSecrets && /^[\w./-]+$/.test(name)) {
     const cause = "This names no entry of this file's flotilla:secrets, so Pulumi ESC must supply it.";
-    return [warning(path, cause, `pulumi preview tells whether it does. ${guess ? fix : ""}`.trim())];
+    return [warning("esc-not-seen", path, cause, `pulumi preview tells whether it does. ${guess ? fix : ""}`.trim())];
   }
-  return [error(path, "This names no entry of this stack's flotilla:secrets.", fix)];
+  return [error("unknown-name", path, "This names no entry of this stack's flotilla:secrets.", fix)];
 }

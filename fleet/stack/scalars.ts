@@ -16,9 +16,14 @@ export const REWRITTEN_DATE = new RegExp(`^\\d{4}-\\d\\d-\\d\\d ${TIME} [-+]\\d{
 export const DATE = new Fault(
   "Pulumi reads an unquoted date as a time, and rewrites it: 2025-01-02 becomes 2025-01-02 00:00:00 +0000 UTC.",
   "Write the date as you meant it, in quotes.",
+  "wrong-type",
 );
 
-export const INFINITE = new Fault("Pulumi cannot hold an infinite or undefined number.", "Put it in quotes.");
+export const INFINITE = new Fault(
+  "Pulumi cannot hold an infinite or undefined number.",
+  "Put it in quotes.",
+  "wrong-type",
+);
 
 function numberOf(typed: string): number | undefined {
   if (!/^([-+]|\.?\d)/.test(typed)) return undefined;

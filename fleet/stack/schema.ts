@@ -1,7 +1,7 @@
 /** The whole stack's schema: the keys that every fleet has, and those of each feature. */
 import { z } from "zod";
 import { ANY, dnsLabel, type Images, imageSettingsFor, mapValues, matches, type Path } from "../../components/common";
-import { clusterShapeFor } from "../cluster-keys";
+import { accept, clusterShapeFor } from "../cluster-keys";
 import { FEATURES, type Listed, type ListedFeature } from "../features";
 import type { ClusterWith, StackWith } from "../model";
 
@@ -32,6 +32,9 @@ export const stackSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe("Pulumi refuses to delete or replace any object, except what rotations and Jobs replace by design."),
+  accept: accept
+    .optional()
+    .describe("The warnings to leave out: a list of codes, or a map from each code to your reason."),
   ...ofStack,
 });
 

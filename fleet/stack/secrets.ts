@@ -13,6 +13,7 @@ import { BLANK, Fault } from "./marks";
 export const MISPLACED_SECRET = new Fault(
   "This is a secret (Pulumi takes any map whose only key is secure for one), but settings appear in previews and reports.",
   `Move it to ${NAMESPACE}:secrets, and name that entry where a key takes one.`,
+  "misplaced-secret",
 );
 
 /** The text of a map such as `{secure: text}`, which has no other key. */
@@ -45,14 +46,18 @@ export function checkSecrets(secrets: unknown): Problem[] {
   const command = (key: string): string => `pulumi config set --secret --path '${NAMESPACE}:${key}'`;
   if (isEmpty(secrets)) return [];
   if (!isPlainObject(secrets) || onlyKey(secrets, "secure") !== undefined) {
-    return [error(["secrets"], "This must be a map of secrets.", `Set each with: ${command("secrets.NAME")}`)];
+    return [
+      error("wrong-type", ["secrets"], "This must be a map of secrets.", `Set each with: ${command("secrets.NAME")}`),
+    ];
   }
   return Object.entries(entriesOf(secrets)).flatMap(([name, value]) => {
     const path = ["secrets", name];
     if (onlyKey(value, "secure") !== undefined) return [];
     if (!holdsCiphertext(value))
-      return [error(path, "This secret is not encrypted.", `Set it with: ${command(formatPath(path))}`)];
+      return [
+        error("misplaced-secret", path, "This secret is not encrypted.", `Set it with: ${command(formatPath(path))}`),
+      ];
     const fix = `A dot splits a path, so set a name that has one with: ${command('secrets["a.b"]')}`;
-    return [error(path, "This must be one secret, but holds several levels.", fix)];
+    return [error("wrong-type", path, "This must be one secret, but holds several levels.", fix)];
   });
 }

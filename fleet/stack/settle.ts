@@ -12,9 +12,9 @@ import {
   type Problem,
   problemsOfIssue,
   startsWith,
-  warning,
 } from "../../components/common";
 import { FEATURES } from "../features";
+import { warning } from "../warnings";
 import { LIMITS, MOST_VALUES } from "./limits";
 import { BLANK, Fault, REMOVED, Respelt } from "./marks";
 import { isOctal } from "./scalars";
@@ -49,7 +49,7 @@ function mapLeaves(data: PlainObject, change: (value: unknown, path: Path) => un
   const visit = (value: unknown, path: Path): unknown => {
     if (++values > LIMITS.values) {
       const cause = `With its profiles expanded, the stack is past the limit of ${MOST_VALUES}.`;
-      throw fatal([formatPath(path.slice(0, 2)), new Fault(cause, "Split the fleet into several stacks.")]);
+      throw fatal([{ path: path.slice(0, 2) }, new Fault(cause, "Split the fleet into several stacks.", "too-large")]);
     }
     if (Array.isArray(value)) return value.map((item, index) => visit(item, [...path, index]));
     if (!isPlainObject(value)) return change(value, path);
@@ -66,13 +66,18 @@ function isHuge({ value }: Respelt): boolean {
 function misread(path: Path, mark: Respelt): Problem {
   const { typed, value } = mark;
   if (isHuge(mark)) {
-    return error(path, "YAML reads this as a number, too large to keep all its digits.", "Put it in quotes.");
+    return error(
+      "wrong-type",
+      path,
+      "YAML reads this as a number, too large to keep all its digits.",
+      "Put it in quotes.",
+    );
   }
   const reading = typeof value === "boolean" ? value : `the ${isOctal(mark) ? "octal " : ""}number ${value}`;
   const fix = isOctal(mark)
     ? "Drop the leading zero, or put it in quotes if it is text."
     : `Write "${typed}" in quotes, or ${value}.`;
-  return error(path, `YAML reads ${typed} as ${reading}, which is not what was typed.`, fix);
+  return error("wrong-type", path, `YAML reads ${typed} as ${reading}, which is not what was typed.`, fix);
 }
 
 /**
@@ -113,7 +118,7 @@ export function settle(merged: PlainObject): Settled {
   const idle = new Set<string>();
   const { profiles: _, ...data } = mapLeaves(merged, (value, path) => {
     if (value instanceof Fault) {
-      problems.push(error(path, value.cause, value.fix));
+      problems.push(error(value.code, path, value.cause, value.fix));
       return undefined;
     }
     if (value === REMOVED || startsWith(path, ["profiles"])) return undefined;
@@ -123,7 +128,9 @@ export function settle(merged: PlainObject): Settled {
       idle.add(formatPath(path));
       if (DECLARATIONS.some((each) => matches(path, each))) {
         const cause = "This is empty or null, so it declares nothing, and there is nothing for it to remove.";
-        problems.push(warning(path, cause, "Write {} for the defaults, mend the name, or delete the line."));
+        problems.push(
+          warning("declares-nothing", path, cause, "Write {} for the defaults, mend the name, or delete the line."),
+        );
       }
       return undefined;
     }

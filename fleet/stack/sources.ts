@@ -10,8 +10,8 @@ import {
   type PlainObject,
   type Problem,
   valueAt,
-  warning,
 } from "../../components/common";
+import { warning } from "../warnings";
 import { displayPath, NAMESPACE, readStackFile, type StackFile } from "./file";
 import { decode, type Layer, type Layers, ownKeys, readLayers } from "./layers";
 import { ENGINE_BYTES, engineBytes } from "./limits";
@@ -49,12 +49,14 @@ function checkSize(path: string, { config }: StackFile): Problem[] {
   const fix = `Move clusters to a file that ${NAMESPACE}:extends lists, which Pulumi need not carry, and kubeconfigs to files.`;
   // A file of another name may be meant to be extended.
   const fails = bytes > ENGINE_BYTES && basename(path).startsWith("Pulumi.");
-  return [(fails ? error : warning)([], cause, fix)];
+  return [fails ? error("too-large", [], cause, fix) : warning("config-nearly-full", [], cause, fix)];
 }
 
 function checkEnvironment(path: string, { usesEnvironment }: StackFile): Problem[] {
   const cause = `${displayPath(resolve(path))} has environment:, and offline commands cannot see Pulumi ESC.`;
-  return usesEnvironment ? [warning([], cause, "Values from there are missing here. pulumi preview sees them.")] : [];
+  return usesEnvironment
+    ? [warning("esc-not-seen", [], cause, "Values from there are missing here. pulumi preview sees them.")]
+    : [];
 }
 
 /** For offline commands, which read the stack file itself. */

@@ -1,5 +1,6 @@
 /** Lines of a stack file that parse, but that nothing reads. Most are indented wrongly. */
-import { type Path, type Problem, valueAt, warning } from "../../components/common";
+import { type Path, type Problem, valueAt } from "../../components/common";
+import { warning } from "../warnings";
 import type { Tree, TreeFile } from "./tree";
 
 const PULUMI_KEYS = ["config", "environment", "secretsprovider", "encryptedkey", "encryptionsalt"];
@@ -16,7 +17,7 @@ export function checkTopLevel({ root, anchorKeys, placeAt }: TreeFile): Problem[
   return [...(root.children ?? [])]
     .filter(([key]) => !PULUMI_KEYS.includes(key) && !anchorKeys.includes(key))
     .map(([key, { offset }]) => ({
-      ...warning([key], "Nothing reads this key, because it stands outside config:.", fix),
+      ...warning("unread-key", [key], "Nothing reads this key, because it stands outside config:.", fix),
       place: placeAt(offset),
     }));
 }
@@ -26,6 +27,8 @@ export function findClusters(file: TreeFile, tree: Tree, path: Path): Problem[] 
   return [...(tree.children ?? [])].flatMap(([key, child]) => {
     if (!looksLikeCluster(child.value)) return findClusters(file, child, [...path, key]);
     const cause = "This looks like a cluster, but it stands under a key that Flotilla does not read.";
-    return [{ ...warning([...path, key], cause, INDENT_CLUSTER), place: file.placeAt(child.offset) }];
+    return [
+      { ...warning("misplaced-cluster", [...path, key], cause, INDENT_CLUSTER), place: file.placeAt(child.offset) },
+    ];
   });
 }

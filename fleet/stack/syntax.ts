@@ -30,6 +30,7 @@ const SYNTAX_FAULTS: Partial<Record<ErrorCode, Wording>> = {
 export const TOO_DEEP = new Fault(
   `Maps and lists are nested deeper than the limit of ${LIMITS.depth} levels.`,
   "No setting lies that deep: look for a stray bracket or alias.",
+  "too-large",
 );
 
 /** Pulumi refuses these, although the library here does not. */

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { UserError } from "../../components/common";
+import { error, type Path, ProblemsError } from "../../components/common";
 import { hasTooManyValues, LIMITS, MOST_VALUES } from "./limits";
 import { Fault } from "./marks";
 
@@ -9,10 +9,20 @@ export function displayPath(file: string): string {
   return near.startsWith("..") ? file : near;
 }
 
-/** The error for a fault that stops all further checks. It is formatted like any other problem. */
-export function fatal(...faults: readonly (readonly [place: string | undefined, fault: Fault])[]): UserError {
-  const texts = faults.map(([place, { cause, fix }]) => [place, cause, fix].filter(Boolean).join("\n  "));
-  return new UserError(texts.join("\n\n"));
+/** A place as `file:line:column`, and the key that stands there. */
+export interface Where {
+  readonly place?: string;
+  readonly path?: Path;
+}
+
+/** The error for faults that stop all further checks. Each comes with its place, or with a place and a key. */
+export function fatal(...faults: readonly (readonly [at: Where | string | undefined, fault: Fault])[]): ProblemsError {
+  return new ProblemsError(
+    faults.map(([at = {}, { code, cause, fix }]) => {
+      const { place, path = [] }: Where = typeof at === "string" ? { place: at } : at;
+      return { ...error(code, path, cause, fix), place };
+    }),
+  );
 }
 
 /** A file's text with Unix line ends and no byte-order mark, or why there is none. `whereFix` helps to find the file. */
@@ -25,6 +35,7 @@ export function readText(file: string, whereFix = "A relative path starts at the
       new Fault(
         `${name} is larger than the limit of ${limit}.`,
         "Check that it is the right file. Split a stack file with flotilla:extends, or the fleet into stacks.",
+        "too-large",
       );
     if (stats.size > LIMITS.bytes) return tooLarge(`${LIMITS.bytes / 2 ** 20} MiB`);
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, "\n");

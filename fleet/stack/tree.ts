@@ -102,7 +102,10 @@ class TreeBuilder {
     if (this.total.values <= LIMITS.values && this.total.bytes <= LIMITS.bytes) return;
     const limit = `${MOST_VALUES} or ${LIMITS.bytes / 2 ** 20} MiB`;
     const cause = `With its aliases expanded, the file is past the limit of ${limit}.`;
-    throw fatal([this.placeAt(offset), new Fault(cause, "Look for aliases of values that hold aliases themselves.")]);
+    throw fatal([
+      this.placeAt(offset),
+      new Fault(cause, "Look for aliases of values that hold aliases themselves.", "too-large"),
+    ]);
   }
 
   private remember(anchor: string, tree: Tree, before: Size): void {

@@ -6,8 +6,8 @@ import {
   problemsOfIssue,
   under,
   valueAt,
-  warning,
 } from "../../components/common";
+import { warning } from "../warnings";
 import { profilesOf } from "./merge";
 import { clusterSchema } from "./schema";
 import { settle } from "./settle";
@@ -20,7 +20,7 @@ function faultsOf(profile: PlainObject): Problem[] {
     .filter(({ code, path }) => code !== "custom" || !isPlainObject(valueAt(plain, path as Path)))
     .flatMap((issue) => problemsOfIssue(clusterSchema, plain, issue))
     .filter(({ path }) => valueAt(plain, path) !== undefined)
-    .map(({ path, cause, fix }) => warning(path, cause, fix));
+    .map(({ path, cause, fix }) => warning("faulty-unused-profile", path, cause, fix));
 }
 
 /** A shared file may hold profiles for other stacks. But a cluster that slips among them, or into one, would be lost. */
@@ -32,6 +32,6 @@ export function checkUnusedProfiles({ clusters, profiles }: PlainObject): Proble
     const cause = "No cluster lists this profile, and it has a context or the name of a cluster.";
     const misplaced = looksLikeCluster(profile) || isPlainObject(clusters[name]);
     const fix = `${INDENT_CLUSTER} Otherwise list it in a cluster's profiles, or remove it.`;
-    return under(["profiles", name], misplaced ? [warning([], cause, fix)] : faultsOf(profile));
+    return under(["profiles", name], misplaced ? [warning("misplaced-cluster", [], cause, fix)] : faultsOf(profile));
   });
 }

@@ -1,4 +1,5 @@
-import { isFloating } from "../../components/common";
+import { ERRORS, isFloating, sortedEntries } from "../../components/common";
+import { allWarnings } from "../../fleet/accept";
 import { ALL_IMAGES } from "../../fleet/stack/schema";
 import { keySections, type Section } from "./keys";
 import { code, link, table } from "./markdown";
@@ -7,7 +8,7 @@ import { requirementTables } from "./requirements";
 const INTRO = `<!-- Written by \`npm run generate\`. To change it, change the schemas. -->
 # Reference
 
-Every key of a stack file, what each component requires of its cluster, and every image.
+Every key of a stack file, what each component requires of its cluster, every image and every problem code.
 [The stack file](stack-file.md) says how files, profiles and secrets work.
 
 In a key, \`NAME\` stands for a name that you choose, and \`[]\` for an entry of a list. A required key is required only
@@ -27,11 +28,27 @@ function images(): string {
   return `${intro}\n\n${table(["Name", "Repository", "Tag"], rows)}`;
 }
 
+function codeTable(intro: string, meanings: Readonly<Record<string, string>>): string {
+  const rows = sortedEntries(meanings).map(([name, meaning]) => [code(name), meaning]);
+  return `${intro}\n\n${table(["Code", "Means"], rows)}`;
+}
+
 export function referencePage(): string {
   const sections: Section[] = [
     ...keySections(),
     { heading: "Requirements", body: `${REQUIREMENTS}\n\n${requirementTables()}` },
     { heading: "Images", body: images() },
+    {
+      heading: "Errors",
+      body: codeTable("An error stops the run before anything changes. Its code is its kind.", ERRORS),
+    },
+    {
+      heading: "Warnings",
+      body: codeTable(
+        "A warning stops nothing. [`accept`](stack-file.md#warnings) silences one by its code.",
+        allWarnings(),
+      ),
+    },
   ];
   const contents = sections.map(({ heading }) => link(heading, heading)).join(" · ");
   return `${[INTRO, contents, ...sections.map(({ heading, body }) => `## ${heading}\n\n${body}`)].join("\n\n")}\n`;

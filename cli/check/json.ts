@@ -1,0 +1,40 @@
+/** What `flotilla check --json` prints. Its fields are public API, so add to them and remove none. */
+import { formatPath, isError, type Problem } from "../../components/common";
+import { linksOf } from "../../fleet/features/kilo/links";
+import type { Cluster } from "../../fleet/model";
+import type { Plan } from "../../fleet/plan";
+import { placements } from "../../fleet/recording/placement";
+
+const VERSION = 1;
+const PLACE = /^(.*?)(?::(\d+))?(?::(\d+))?$/s;
+
+function problemJson({ severity, code, place, path, cause, fix }: Problem): object {
+  const [, file, ...position] = (place === undefined ? undefined : PLACE.exec(place)) ?? [];
+  const [line, column] = position.map((digits) => (digits ? Number(digits) : undefined));
+  return { severity, code, file, line, column, path: formatPath(path), cause, fix };
+}
+
+function clusterJson(plan: Plan, cluster: Cluster): object {
+  const workloads = placements(cluster, plan.objectsOf(cluster)).map(({ workload: { inputs }, hosts }) => ({
+    kind: inputs.kind,
+    namespace: inputs.metadata.namespace,
+    name: inputs.metadata.name,
+    nodes: hosts.filter(({ pool }) => !pool).map(({ name }) => name),
+    pools: hosts.filter(({ pool }) => pool).map(({ name }) => name),
+  }));
+  return { name: cluster.name, role: cluster.role, workloads };
+}
+
+/** A stack with errors has no plan, and so no clusters or links. */
+export function checkJson(stack: string, passes: boolean, problems: readonly Problem[], plan?: Plan): string {
+  const report = {
+    version: VERSION,
+    stack,
+    passes,
+    problems: problems.toSorted((a, b) => Number(isError(b)) - Number(isError(a))).map(problemJson),
+    accepted: plan?.placed(plan.accepted).map(problemJson) ?? [],
+    clusters: plan?.stack.clusters.map((cluster) => clusterJson(plan, cluster)) ?? [],
+    links: plan ? linksOf(plan.recording) : [],
+  };
+  return JSON.stringify(report, undefined, 2);
+}

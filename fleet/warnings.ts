@@ -1,0 +1,22 @@
+import { warningFrom } from "../components/common";
+
+/** The warnings of the fleet itself, whichever components it has. */
+export const FLEET_WARNINGS = {
+  "blank-value": "A key has nothing after its colon, so it sets nothing.",
+  "declares-nothing": "A cluster, a node or a component is empty or null, and there is nothing for it to remove.",
+  "unread-key": "A key stands where Flotilla does not read it.",
+  "misplaced-cluster": "Something that looks like a cluster stands outside `flotilla:clusters`.",
+  "faulty-unused-profile": "A profile that no cluster uses has a fault.",
+  "conflict-marker": "A file holds one of git's conflict markers.",
+  "yaml-directive": "A file has a YAML directive, which changes nothing.",
+  "ambiguous-path": "Under `stackConfigDir`, a relative path also leads to a file in the project's folder.",
+  "config-nearly-full": "A file's config is near or past the size that Pulumi can hand to a program.",
+  "esc-not-seen": "The stack uses Pulumi ESC, whose values and secrets the offline commands cannot see.",
+  "no-node-matches": "A workload can run on no declared node or pool.",
+  "object-declared-twice": "Two components declare the same object.",
+  "program-runs-twice": "A DaemonSet of somebody else runs a program that the stack also deploys.",
+  "cluster-not-retired": "A cluster has left the stack without being retired first.",
+  "cluster-not-seen": "The preflight could not check a cluster. Accepting this does not let a run write to it.",
+} as const;
+
+export const warning = warningFrom(FLEET_WARNINGS);
