@@ -63,8 +63,7 @@ export class Plan {
       const needs = needsOf(feature, stack);
       return stack.clusters.flatMap((each) => feature.checkObjects?.(stack, each, this.objectsOf(each), needs) ?? []);
     });
-    this.warnings = [...earlier, ...found, ...ofFeatures];
-    const all = [...earlier, ...found];
+    const all = [...earlier, ...found, ...ofFeatures];
     this.warnings = unaccepted(stack, all);
     this.accepted = all.filter((problem) => isAccepted(stack, problem));
     this.refuseErrors(this.warnings);
