@@ -5,6 +5,8 @@ import { refuseWrites } from "./fence";
 import type { Cluster, Stack } from "./model";
 import { nodeMetadata } from "./nodes";
 import { protection } from "./protect";
+import type { Order } from "./recording/order";
+import { inSequence } from "./sequence";
 import { type Access, Site } from "./site";
 import type { FullCluster, FullStack } from "./stack/schema";
 import { Waves } from "./waves";
@@ -19,6 +21,8 @@ export interface FleetArgs {
   readonly secret: (name: string) => pulumi.Output<string>;
   /** The clusters that the preflight could not see, by name. Nothing is written to them, and no wave waits for them. */
   readonly unreachable?: ReadonlySet<string>;
+  /** From the plan: what must wait for what, besides what each component says. */
+  readonly order?: Order;
   /** Gives the UID that the outputs keep for the next run. */
   readonly uid?: (site: Site) => pulumi.Input<string> | undefined;
 }
@@ -66,17 +70,21 @@ export class Fleet extends pulumi.ComponentResource {
 
   constructor(
     name: string,
-    { stack, access, secret, unreachable, uid }: FleetArgs,
+    { stack, access, secret, unreachable, order, uid }: FleetArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     super("flotilla:fleet:Fleet", name, {}, opts);
     const waves = new Waves(stack.clusters, this);
     const protect = protection(stack);
+    const sequence = inSequence(order);
     this.sites = stack.clusters.map((cluster) => {
       // No wave may wait for a new object that --exclude skips.
       const ordering = unreachable?.has(cluster.name) ? refuseWrites(cluster) : waves.collectAwaited(cluster);
       const args = { cluster, access: access(cluster), nodes: nodeMetadata(stack, cluster), secret };
-      return new Site(args, { parent: waves.of(cluster), transformations: [ordering, ...protect(cluster)] });
+      return new Site(args, {
+        parent: waves.of(cluster),
+        transformations: [ordering, ...sequence, ...protect(cluster)],
+      });
     });
     this.components = deployFeatures(stack, this.sites);
     this.outputs = {

@@ -53,6 +53,7 @@ export async function checkClusters(checked: Plan): Promise<FleetArgs> {
     stack,
     unreachable: new Set(unseen.map(({ cluster }) => cluster.name)),
     access: accessTo,
+    order: checked.order,
     secret: (name) => pulumi.secret(suppliedSecret(name)),
     uid(site) {
       const { cluster } = site;

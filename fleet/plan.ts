@@ -16,6 +16,7 @@ import type { Cluster, Stack } from "./model";
 import { checkDuplicates } from "./recording/check-duplicates";
 import { checkPods } from "./recording/check-pods";
 import { impliedRequirements } from "./recording/implied";
+import { type Order, orderOf, withOrder } from "./recording/order";
 import { record } from "./recording/record";
 import { objectsByCluster, type RecordedObject, type Recording } from "./recording/recording";
 import { emptyRetired } from "./retire";
@@ -41,21 +42,32 @@ function refusalOf(settings: Settings, stack: Stack | undefined, problems: reado
   return new ProblemsError(placedIn(settings, unaccepted(stack, problems)), `Stack ${settings.stackName}`);
 }
 
+/** What each feature requires of the cluster, by its key. */
+function statedBy(stack: Stack, cluster: Cluster): Record<string, Requirement[]> {
+  return Object.fromEntries(FEATURES.map((feature) => [feature.key, feature.requirements?.(stack, cluster) ?? []]));
+}
+
 /** A stack that has passed every check that needs no cluster, and what it would deploy. */
 export class Plan {
   readonly warnings: readonly Problem[];
   /** The warnings that `accept` leaves out. */
   readonly accepted: readonly Problem[];
+  readonly recording: Recording;
+  /** What the recording's `dependsOn` has gained for the sake of `objects` and `charts`. */
+  readonly order: Order;
   private readonly objects: ReadonlyMap<string, readonly RecordedObject[]>;
 
   /** Throws a `ProblemsError` if the recorded objects, or `earlier`, have an error. */
   constructor(
     readonly sources: Settings,
     readonly stack: FullStack,
-    readonly recording: Recording,
+    recorded: Recording,
     earlier: readonly Problem[],
   ) {
-    this.objects = objectsByCluster(recording);
+    const { order, problems: ofOrder } = orderOf(stack.clusters, recorded, (cluster) => statedBy(stack, cluster));
+    this.order = order;
+    this.recording = withOrder(recorded, order);
+    this.objects = objectsByCluster(this.recording);
     const found = stack.clusters.flatMap((cluster) =>
       [checkPods, checkDuplicates].flatMap((check) => check(cluster, this.objectsOf(cluster))),
     );
@@ -63,7 +75,7 @@ export class Plan {
       const needs = needsOf(feature, stack);
       return stack.clusters.flatMap((each) => feature.checkObjects?.(stack, each, this.objectsOf(each), needs) ?? []);
     });
-    const all = [...earlier, ...found, ...ofFeatures];
+    const all = [...earlier, ...ofOrder, ...found, ...ofFeatures];
     this.warnings = unaccepted(stack, all);
     this.accepted = all.filter((problem) => isAccepted(stack, problem));
     this.refuseErrors(this.warnings);
@@ -79,7 +91,7 @@ export class Plan {
   }
 
   requirementsOf(cluster: Cluster): Requirement[] {
-    const stated = FEATURES.flatMap((feature) => feature.requirements?.(this.stack, cluster) ?? []);
+    const stated = Object.values(statedBy(this.stack, cluster)).flat();
     return [...stated, ...impliedRequirements(cluster, this.objectsOf(cluster), stated)];
   }
 

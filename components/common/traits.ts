@@ -33,6 +33,10 @@ export interface Traits {
     /** Also for the nodes on which it does not run. */
     readonly everywhere?: boolean;
   };
+  /** The entry of `objects` or `charts` that it comes from. Several resources may share one. */
+  readonly addition?: string;
+  /** The entries of `objects` or `charts` that must be ready first. Namespaces and CRDs wait for none. */
+  readonly after?: readonly string[];
 }
 
 interface TraitOptions extends pulumi.ResourceOptions {

@@ -2,15 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { error, type Problem, repeats, valueAt } from "../../components/common";
 import { type Cluster, clusterPath } from "../model";
 import { warning } from "../warnings";
-import { describeObject, isPatch, podOf, type RecordedObject, stackKeyOf } from "./recording";
+import { describeObject, identityOf, isPatch, podOf, type RecordedObject, stackKeyOf } from "./recording";
 
 const RENAME = "Give one of them another name or namespace.";
 const LEAVE_NAMESPACE =
   "Use another namespace for one. Or, once it exists, list it in kueue.existingNamespaces or set devicePlugin.createNamespace: false.";
-
-function identityOf({ inputs }: RecordedObject): string {
-  return `${inputs.apiVersion.replace(/[^/]*$/, "")}${describeObject(inputs)}`;
-}
 
 function duplicate(cluster: Cluster, first: RecordedObject, second: RecordedObject): Problem {
   const path = clusterPath(cluster, stackKeyOf(second));
@@ -36,5 +32,5 @@ function duplicate(cluster: Cluster, first: RecordedObject, second: RecordedObje
 /** Objects that two resources would both write. Patches are meant to share theirs. */
 export function checkDuplicates(cluster: Cluster, objects: readonly RecordedObject[]): Problem[] {
   const whole = objects.filter((object) => !isPatch(object));
-  return repeats(whole, identityOf).map(([other, first]) => duplicate(cluster, first, other));
+  return repeats(whole, ({ inputs }) => identityOf(inputs)).map(([other, first]) => duplicate(cluster, first, other));
 }

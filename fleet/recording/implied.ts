@@ -15,6 +15,7 @@ import {
   containersOf,
   type DataSource,
   describeObject,
+  identityOf,
   isPatch,
   podOf,
   type RecordedObject,
@@ -70,7 +71,8 @@ function podReferences(pod: RecordedPod, namespace: string, need: Need): ObjectR
   ];
 }
 
-function referencesOf(cluster: Cluster, object: RecordedObject): Requirement[] {
+/** What must exist for the object to work. */
+export function referencesOf(cluster: Cluster, object: RecordedObject): Requirement[] {
   const { apiVersion, kind, metadata } = object.inputs;
   const { name, namespace } = metadata;
   if (isPatch(object)) {
@@ -86,8 +88,27 @@ function referencesOf(cluster: Cluster, object: RecordedObject): Requirement[] {
   return [api, requireNamespace(namespace, need), ...(pod ? podReferences(pod, namespace, need) : [])];
 }
 
-function kindOf(requirement: Requirement): string {
-  return `${requirement.kind}.${apiGroupOf(requirement)}`;
+/** Names what is required, whatever its API version. */
+export function keyOf(requirement: Requirement): string {
+  const { kind } = requirement;
+  if (requirement.type === "api") return `API ${kind}.${apiGroupOf(requirement)}`;
+  return identityOf({
+    apiVersion: requirement.apiVersion,
+    kind,
+    metadata: { name: requirement.name, namespace: requirement.namespace },
+  });
+}
+
+/** The objects that the stack makes, by the key of each requirement that they meet. */
+export function makersAmong(objects: readonly RecordedObject[]): ReadonlyMap<string, RecordedObject> {
+  const makers = new Map<string, RecordedObject>();
+  for (const object of objects.filter((each) => !isPatch(each))) {
+    const { inputs } = object;
+    makers.set(identityOf(inputs), object);
+    if (inputs.kind === "CustomResourceDefinition")
+      makers.set(`API ${valueAt(inputs, ["spec", "names", "kind"])}.${valueAt(inputs, ["spec", "group"])}`, object);
+  }
+  return makers;
 }
 
 /** Requires the object, and each of these keys in it. */
@@ -102,19 +123,13 @@ export function impliedRequirements(
   objects: readonly RecordedObject[],
   stated: readonly Requirement[],
 ): Requirement[] {
-  const made = objects.filter((object) => !isPatch(object)).map(({ inputs }) => inputs);
-  const ours = new Set(made.map(describeObject));
+  const makers = makersAmong(objects);
   const firm = new Set(
     stated.filter((each) => !each.optional && !(each.type === "object" && each.ifPresent)).flatMap(claimsOf),
   );
-  const defined = new Set(
-    made
-      .filter(({ kind }) => kind === "CustomResourceDefinition")
-      .map((crd) => `${valueAt(crd, ["spec", "names", "kind"])}.${valueAt(crd, ["spec", "group"])}`),
-  );
   const open = objects
     .flatMap((object) => referencesOf(cluster, object))
-    .filter((each) => (each.type === "api" ? !defined.has(kindOf(each)) : !ours.has(describeRequirement(each))))
+    .filter((each) => !makers.has(keyOf(each)))
     .filter((each) => !claimsOf(each).every((claim) => firm.has(claim)));
   return uniqueBy(open, (each) => claimsOf(each).join());
 }

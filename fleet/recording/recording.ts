@@ -157,6 +157,11 @@ export function describeObject({ kind, metadata: { namespace, name } }: Manifest
   return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
 }
 
+/** The same for one object, whatever its API version. */
+export function identityOf({ apiVersion, kind, metadata }: Manifest): string {
+  return `${apiVersion.replace(/[^/]*$/, "")}${describeObject({ apiVersion, kind, metadata })}`;
+}
+
 /** Every other kind that has pods keeps them under `spec.template`. */
 const POD_TEMPLATES: Readonly<Record<string, readonly string[]>> = {
   CronJob: ["spec", "jobTemplate", "spec", "template"],

@@ -1,0 +1,163 @@
+/** The order between a user's objects and charts, the "additions", and everything else on their cluster. */
+import {
+  error,
+  groupBy,
+  type Problem,
+  type Problems,
+  type Requirement,
+  suggest,
+  uniqueBy,
+} from "../../components/common";
+import { type Cluster, clusterPath } from "../model";
+import { Graph } from "./graph";
+import { keyOf, makersAmong, referencesOf } from "./implied";
+import {
+  clusterIdOf,
+  describeObject,
+  identityOf,
+  isObject,
+  type RecordedObject,
+  type RecordedResource,
+  type Recording,
+  stackKeyOf,
+} from "./recording";
+
+/** For a resource, those that must be ready first. All go by their logical names. */
+export type Order = ReadonlyMap<string, readonly string[]>;
+
+/** What each feature requires of a cluster, by its key. */
+type Stated = Readonly<Record<string, readonly Requirement[]>>;
+
+function isChart({ type }: RecordedResource): boolean {
+  return type === "kubernetes:helm.sh/v3:Release";
+}
+
+function isManifest(resource: RecordedResource): resource is RecordedObject {
+  return isObject(resource) && !isChart(resource);
+}
+
+function isAddition({ traits }: RecordedResource): boolean {
+  return traits?.addition !== undefined;
+}
+
+function goesFirst({ inputs }: RecordedResource): boolean {
+  return inputs.kind === "Namespace" || inputs.kind === "CustomResourceDefinition";
+}
+
+/** Each object comes after what it refers to. Between two components' objects, the components decide. */
+function followReferences(graph: Graph, cluster: Cluster, objects: readonly RecordedObject[]): void {
+  const makers = makersAmong(objects);
+  for (const object of objects) {
+    for (const reference of referencesOf(cluster, object)) {
+      const maker = makers.get(keyOf(reference));
+      if (maker && (isAddition(object) || isAddition(maker))) graph.add(object.name, maker.name);
+    }
+  }
+}
+
+/** What a chart holds is not known, so it comes after every namespace and CRD of the user's, and after its own. */
+function placeCharts(graph: Graph, resources: readonly RecordedResource[]): void {
+  const first = resources.filter(isManifest).filter(goesFirst);
+  for (const chart of resources.filter(isChart)) {
+    const home = identityOf({ apiVersion: "v1", kind: "Namespace", metadata: { name: `${chart.inputs.namespace}` } });
+    for (const each of first)
+      if (isAddition(each) || identityOf(each.inputs) === home) graph.add(chart.name, each.name);
+  }
+}
+
+function* followAfter(graph: Graph, cluster: Cluster, additions: readonly RecordedResource[]): Problems {
+  const entries = groupBy(additions, ({ traits }) => traits?.addition ?? "");
+  for (const resource of additions) {
+    const { addition = "", after = [] } = resource.traits ?? {};
+    for (const [index, name] of after.entries()) {
+      const path = clusterPath(cluster, stackKeyOf(resource), addition, "after", index);
+      const earlier = entries.get(name) ?? [];
+      if (earlier.length === 0) {
+        const others = [...entries.keys()].filter((each) => each !== addition);
+        const cause = `Cluster ${cluster.name} has no entry "${name}" under objects or charts.`;
+        yield error("unknown-name", path, cause, suggest(name, others));
+      } else if (new Set(earlier.map(stackKeyOf)).size > 1) {
+        yield error(
+          "duplicate",
+          path,
+          `Both objects and charts have an entry "${name}".`,
+          "Rename the one in objects.",
+        );
+      } else if (name === addition) {
+        yield error("conflict", path, "An entry cannot come after itself.", "Remove this name.");
+      } else if (!goesFirst(resource)) for (const each of earlier) graph.add(resource.name, each.name);
+    }
+  }
+}
+
+/**
+ * A feature does not say which of its objects has a requirement. So all of them wait for the addition that meets it,
+ * except those that the addition needs itself, such as its namespace.
+ */
+function followRequirements(graph: Graph, cluster: Cluster, objects: readonly RecordedObject[], stated: Stated): void {
+  const makers = makersAmong(objects.filter(isAddition));
+  for (const [key, requirements] of Object.entries(stated)) {
+    for (const maker of new Set(requirements.flatMap((each) => makers.get(keyOf(each)) ?? []))) {
+      const needed = graph.allBefore(maker.name, (name) => name.startsWith(`${cluster.id}/`)).add(maker.name);
+      for (const object of objects)
+        if (stackKeyOf(object) === key && !needed.has(object.name)) graph.add(object.name, maker.name);
+    }
+  }
+}
+
+function describe(resource: RecordedResource): string[] {
+  if (isChart(resource)) return [`the chart ${resource.traits?.addition}`];
+  return isManifest(resource) ? [describeObject(resource.inputs)] : [];
+}
+
+/** It is reported at an entry with `after`, if the ring has one, since that is what a user can take away. */
+function ringProblem(clusters: readonly Cluster[], ring: readonly RecordedResource[]): Problem {
+  const additions = ring.filter(isAddition);
+  const blamed = additions.find(({ traits }) => traits?.after?.length) ?? additions[0];
+  const cluster = blamed && clusters.find(({ id }) => id === clusterIdOf(blamed));
+  if (!cluster) throw new Error(`These resources wait for each other: ${ring.map(({ name }) => name).join(", ")}`);
+  const { addition = "", after = [] } = blamed.traits ?? {};
+  const start = ring.indexOf(blamed);
+  const [first, ...rest] = [...ring.slice(start), ...ring.slice(0, start + 1)].flatMap(describe);
+  return error(
+    "conflict",
+    clusterPath(cluster, stackKeyOf(blamed), addition, ...(after.length > 0 ? ["after"] : [])),
+    `None of these could be created first: ${first} waits for ${rest.join(", which waits for ")}.`,
+    after.length > 0
+      ? "Take a name out of after, or move what is needed first into an entry of its own."
+      : "Take away one of these references.",
+  );
+}
+
+export function orderOf(
+  clusters: readonly Cluster[],
+  { resources }: Recording,
+  statedOf: (cluster: Cluster) => Stated,
+): { order: Order; problems: Problem[] } {
+  if (!resources.some(isAddition)) return { order: new Map(), problems: [] };
+  const graph = new Graph(resources);
+  const byCluster = groupBy(resources, clusterIdOf);
+  const problems = clusters.flatMap((cluster) => {
+    const own: RecordedResource[] = byCluster.get(cluster.id) ?? [];
+    const [additions, objects] = [own.filter(isAddition), own.filter(isManifest)];
+    if (additions.length === 0) return [];
+    followReferences(graph, cluster, objects);
+    placeCharts(graph, own);
+    const wrongNames = [...followAfter(graph, cluster, additions)];
+    followRequirements(graph, cluster, objects, statedOf(cluster));
+    return wrongNames;
+  });
+  const rings = graph.rings().map((ring) => ring.flatMap((name) => graph.resource(name) ?? []));
+  const all = [...problems, ...rings.map((ring) => ringProblem(clusters, ring))];
+  return { order: graph.added, problems: uniqueBy(all, ({ path }) => JSON.stringify(path)) };
+}
+
+export function withOrder(recording: Recording, order: Order): Recording {
+  const resources = recording.resources.map((resource) => {
+    const { name, options } = resource;
+    const earlier = order.get(name);
+    if (!earlier) return resource;
+    return { ...resource, options: { ...options, dependsOn: [...new Set([...options.dependsOn, ...earlier])] } };
+  });
+  return { ...recording, resources };
+}
