@@ -91,7 +91,7 @@ describe("checks of merged pods", () => {
 
   it("refuse privilege without escalation", () =>
     assertRefused(
-      withPlugin({ securityContext: { privileged: true, allowPrivilegeEscalation: false } }),
+      withPlugin({ securityContext: { capabilities: { add: ["CAP_SYS_ADMIN"] }, allowPrivilegeEscalation: false } }),
       path,
       /is privileged/,
     ));

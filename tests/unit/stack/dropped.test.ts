@@ -131,7 +131,7 @@ describe("an object that two components declare", () => {
   it("is a warning, which existingNamespaces ends", async () => {
     const stack = (more) => ({
       kueue: { mode: "local", flavors: { f: {} }, queues: { q: { namespaces: ["mlsysops"], flavors: ["f"] } } },
-      clusters: { a: { ...described, kueue: { quotas: { q: { f: { cpu: 1 } } }, ...more } } },
+      clusters: { a: { ...described, kueue: { quotas: { q: { f: { cpu: 1, memory: "1Gi" } } }, ...more } } },
     });
     assert.deepEqual(await twice(stack({})), [
       ["warning", "Namespace mlsysops is declared twice, by kueue and by nodeAgent"],
