@@ -167,9 +167,36 @@ export function checkOwnership(
   );
 }
 
+const DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
+
+type OwnerReference = { readonly kind: string; readonly name: string; readonly controller?: boolean };
+type Started = { readonly name: string; readonly command?: readonly string[]; readonly args?: readonly string[] };
+
 function programsOf(daemonSet: unknown): string[] {
   const pod = valueAt(daemonSet, ["spec", "template", "spec"]) as RecordedPod;
   return containersOf(pod).map(({ image }) => image.replace(/^.*\/|[:@].*$/g, ""));
+}
+
+/** The object, such as an operator's custom resource, whose controller would restore this one. */
+function controllerOf(live: LiveObject): string | undefined {
+  const owners = (valueAt(live, ["metadata", "ownerReferences"]) ?? []) as OwnerReference[];
+  const owner = owners.find(({ controller }) => controller);
+  return owner && `${owner.kind} ${owner.name}`;
+}
+
+/** An operator runs several programs from one image, so one of its containers must also name our command. */
+function runsCommandOf(wanted: Manifest, live: LiveObject): boolean {
+  const containers = (daemonSet: unknown) =>
+    valueAt(daemonSet, ["spec", "template", "spec", "containers"]) as Started[];
+  const main = valueAt(wanted, ["spec", "template", "metadata", "annotations", DEFAULT_CONTAINER]);
+  const [program] = containers(wanted).find(({ name }) => name === main)?.command ?? [];
+  const words = containers(live).flatMap(({ name, command = [], args = [] }) => [name, ...command, ...args]);
+  return program === undefined || words.some((word) => word.includes(program));
+}
+
+function isTwin(wanted: Manifest, live: LiveObject): boolean {
+  const sharesImage = programsOf(wanted).some((program) => programsOf(live).includes(program));
+  return sharesImage && (controllerOf(live) === undefined || runsCommandOf(wanted, live));
 }
 
 /** Warns of a DaemonSet of another name that runs the same program, since both would then run on each node. */
@@ -183,16 +210,13 @@ export async function checkTwins(
   const running = wanted.length === 0 ? [] : await client.list({ apiVersion: "apps/v1", kind: "DaemonSet" });
   return running.flatMap((live) => {
     const name = describeObject({ ...live, kind: "DaemonSet" });
-    const twin = wanted.find(({ inputs }) => programsOf(inputs).some((program) => programsOf(live).includes(program)));
+    const twin = wanted.find(({ inputs }) => isTwin(inputs, live));
     if (!twin || names.has(name) || sameOwner(twin.inputs, live)) return [];
-    const cause = `On cluster ${cluster.name}, ${name}, made by ${describeOwner(live)}, runs the same program as ${describeObject(twin.inputs)} will.`;
-    return [
-      warning(
-        "program-runs-twice",
-        clusterPath(cluster, stackKeyOf(twin)),
-        cause,
-        "Remove it, or give the component its names and adopt it: see docs/operations.md.",
-      ),
-    ];
+    const controller = controllerOf(live);
+    const fix = controller
+      ? `Turn it off in ${controller}, whose operator would restore it. Or keep the two on different nodes.`
+      : "Remove it, or give the component its names and adopt it: see docs/operations.md.";
+    const cause = `On cluster ${cluster.name}, ${name}, made by ${controller ?? describeOwner(live)}, runs the same program as ${describeObject(twin.inputs)} will.`;
+    return [warning("program-runs-twice", clusterPath(cluster, stackKeyOf(twin)), cause, fix)];
   });
 }
