@@ -2,7 +2,7 @@
 import { MIG_PROFILE, type Settings } from "./args";
 import type { Config, SharingMethod } from "./config-format";
 import { effectiveFlags } from "./flags";
-import { possibleConfigs } from "./usage";
+import { configOn, possibleConfigs } from "./usage";
 
 const VENDOR = "nvidia.com/";
 export const GPU = `${VENDOR}gpu`;
@@ -15,8 +15,13 @@ export function qualified(name: string): string {
   return name.startsWith(VENDOR) ? name : `${VENDOR}${name}`;
 }
 
+/** True for a profile such as 1c.3g.20gb, and for a resource that is named after one. */
+export function isComputeSlice(name: string): boolean {
+  return /^(nvidia\.com\/mig-)?\d+c\./.test(name);
+}
+
 export function isMigResource(name: string): boolean {
-  return MIG_RESOURCE.test(name);
+  return MIG_RESOURCE.test(name) && !isComputeSlice(name);
 }
 
 export function declaredMigResources({ migProfiles = [] }: Settings): string[] {
@@ -47,8 +52,11 @@ export function resourceNames(settings: Settings): string[] {
   return [...new Set(names)].sort();
 }
 
-/** Also true where the settings cannot tell: for partitions without `migProfiles`, and with `existingConfigMap`. */
-export function mayAdvertise(settings: Settings, name: string): boolean {
+/**
+ * On any node, or on one with these labels. Also true where the settings cannot tell: for partitions without
+ * `migProfiles`, and with `existingConfigMap`.
+ */
+export function mayAdvertise(settings: Settings, name: string, labels?: Readonly<Record<string, string>>): boolean {
   const { plugin, existingConfigMap, migStrategy = "mixed", migProfiles } = settings;
   if (!plugin) return false;
   if (existingConfigMap) {
@@ -57,7 +65,7 @@ export function mayAdvertise(settings: Settings, name: string): boolean {
       resourceNames(settings).includes(device) || (!migProfiles && migStrategy === "mixed" && isMigResource(device))
     );
   }
-  return possibleConfigs(settings).some((config) => {
+  return (labels ? [configOn(settings, labels)] : possibleConfigs(settings)).some((config) => {
     const names = namesUnder(settings, config);
     const undeclared = !migProfiles && isMigResource(name) && isMixed(settings, config);
     return names.includes(name) || (undeclared && !names.includes(`${name}${SHARED}`));

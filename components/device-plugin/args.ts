@@ -21,7 +21,7 @@ import {
 } from "./config-format";
 import { DEFAULTS } from "./defaults";
 
-/** Such as 1g.5gb, 1c.3g.20gb or 1g.10gb+me. In a resource's name, the plus is a dot. */
+/** Such as 1g.5gb or 1g.10gb+me. In a resource's name, the plus is a dot. The checks refuse 1c.3g.20gb, and say why. */
 export const MIG_PROFILE = "(\\d+c\\.)?\\d+g\\.\\d+gb([-+.](me|me\\.all|gfx))?";
 
 /** Both a ConfigMap's key and a label's value. */

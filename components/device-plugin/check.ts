@@ -1,26 +1,32 @@
 import {
   ANY,
+  checkImageAge,
   type Dropped,
   error,
   formatPath,
-  type ImageSettings,
   isBuiltInNamespace,
   isDropped,
   type Path,
   type Problem,
   type Problems,
+  type ScopeSettings,
   sortedEntries,
   suggest,
   undamaged,
   under,
 } from "../common";
-import { isMixed } from "./advertised";
+import { isComputeSlice, isMixed } from "./advertised";
 import type { Settings } from "./args";
-import { checkConfig, VFIO_PROBLEM } from "./check-config";
+import { checkConfig, computeSliceProblem, VFIO_PROBLEM } from "./check-config";
 import { readConfig } from "./config-format";
 import { effectiveFlags, GLOBAL_FLAGS, givenFlags } from "./flags";
 import { identityOf, namespaceOf } from "./names";
+import { checkSecurity } from "./security";
 import { configsOf, defaultConfigOf, driverRootOf, MPS_LABEL, possibleConfigs, type Usage, usageOf } from "./usage";
+import { usesOf } from "./versions";
+
+/** What the checks need of the settings that all components of a cluster share. */
+export type Surroundings = Pick<ScopeSettings, "images" | "workloadDefaults">;
 
 /** Variables that decide privileges and mounts, each with the key to set instead. */
 const MANAGED_VARIABLES = new Map([
@@ -29,10 +35,10 @@ const MANAGED_VARIABLES = new Map([
   ["CONFIG_FILE", "configs"],
 ]);
 
-function* checkEachConfig(settings: Settings, images: ImageSettings): Problems {
+function* checkEachConfig(settings: Settings): Problems {
   for (const [name, given] of sortedEntries(settings.configs)) {
     const { value, problems, dropped } = readConfig(given);
-    const further = value ? [...checkConfig(settings, images, value)] : [];
+    const further = value ? [...checkConfig(settings, value)] : [];
     yield* under(["configs", name], [...problems, ...undamaged(dropped, further)]);
   }
 }
@@ -41,7 +47,7 @@ function* checkEachConfig(settings: Settings, images: ImageSettings): Problems {
 export function checkConfigName({ configs, existingConfigMap }: Settings, path: Path, name: string): Problem[] {
   if (existingConfigMap !== undefined || Object.hasOwn(configs, name)) return [];
   const fix = suggest(name, Object.keys(configs), "Add it to the device plugin's configs, or remove this.");
-  return [error(path, `There is no config "${name}".`, fix)];
+  return [error("unknown-name", path, `There is no config "${name}".`, fix)];
 }
 
 function* checkDefault(settings: Settings): Problems {
@@ -49,10 +55,15 @@ function* checkDefault(settings: Settings): Problems {
   if (defaultConfig !== undefined) {
     yield* checkConfigName(settings, ["defaultConfig"], defaultConfig);
     if (fallbackStrategies)
-      yield error(["fallbackStrategies"], "With defaultConfig, no fallback is ever tried.", "Remove one.");
+      yield error("no-effect", ["fallbackStrategies"], "With defaultConfig, no fallback is ever tried.", "Remove one.");
   } else if (defaultConfigOf(settings) === undefined) {
     const fix = `Set this to one of ${Object.keys(configs).sort().join(", ")}, or set fallbackStrategies: [empty].`;
-    yield error(["defaultConfig"], "A node that chooses no config would find none, and its pods would crash.", fix);
+    yield error(
+      "missing-key",
+      ["defaultConfig"],
+      "A node that chooses no config would find none, and its pods would crash.",
+      fix,
+    );
   }
 }
 
@@ -62,14 +73,24 @@ function* checkDriverRoots(settings: Settings): Problems {
   const cause = `Nodes would have different driver roots (${[...roots].sort().join(", ")}), but a DaemonSet mounts one on all.`;
   for (const [name, { flags = {} }] of configsOf(settings)) {
     if (driverRootOf(flags) !== "/")
-      yield error(["configs", name, "flags", "nvidiaDriverRoot"], cause, "Set nvidiaDriverRoot once, beside configs.");
+      yield error(
+        "conflict",
+        ["configs", name, "flags", "nvidiaDriverRoot"],
+        cause,
+        "Set nvidiaDriverRoot once, beside configs.",
+      );
   }
 }
 
 function* checkMpsLabel(settings: Settings, usage: Usage): Problems {
   if (!settings.plugin || !usage.mps || settings.gfd || settings.mps?.labelledElsewhere) return;
   const cause = `MPS needs feature discovery, which labels nodes ${MPS_LABEL}. Without that label the daemon never starts, and no GPU is advertised.`;
-  yield error(["gfd"], cause, "Add gfd: {}, or mps: { labelledElsewhere: true } if something else sets the label.");
+  yield error(
+    "missing-key",
+    ["gfd"],
+    cause,
+    "Add gfd: {}, or mps: { labelledElsewhere: true } if something else sets the label.",
+  );
 }
 
 /** Keys that would do nothing. */
@@ -78,7 +99,8 @@ function* checkUnused(settings: Settings, usage: Usage): Problems {
   const mixed = existingConfigMap
     ? migStrategy === "mixed"
     : possibleConfigs(settings).some((config) => isMixed(settings, config));
-  const unused = (path: Path, why: string): Problem => error(path, `This does nothing, because ${why}.`, "Remove it.");
+  const unused = (path: Path, why: string): Problem =>
+    error("no-effect", path, `This does nothing, because ${why}.`, "Remove it.");
   for (const key of ["configManager", "fallbackStrategies"] as const)
     if (settings[key] && !usage.configs) yield unused([key], "there are no configs");
   if (plugin) {
@@ -101,7 +123,7 @@ function* checkVariables(settings: Settings): Problems {
     for (const [index, { name }] of env.entries()) {
       const key = MANAGED_VARIABLES.get(name);
       const cause = `${name} would override every config, and the pod would lack the privileges or mounts that it needs.`;
-      if (key) yield error([...path, "env", index, "name"], cause, `Set ${key} instead.`);
+      if (key) yield error("conflict", [...path, "env", index, "name"], cause, `Set ${key} instead.`);
     }
   }
 }
@@ -110,26 +132,37 @@ function* checkNames(settings: Settings): Problems {
   const { helmRelease, staticManifest, createNamespace } = settings;
   const namespace = namespaceOf(settings);
   if (helmRelease && staticManifest)
-    yield error(["staticManifest"], "helmRelease is given too.", "Keep the one that is installed.");
+    yield error("conflict", ["staticManifest"], "helmRelease is given too.", "Keep the one that is installed.");
   if (helmRelease && identityOf(settings, "gfd").name === identityOf(settings, "plugin").name) {
     const cause =
       "The release's full name has over 61 characters, so the chart gives all three DaemonSets the same name.";
-    yield error(["helmRelease"], cause, "Uninstall the release, and deploy without helmRelease.");
+    yield error("too-large", ["helmRelease"], cause, "Uninstall the release, and deploy without helmRelease.");
   }
   if (createNamespace && isBuiltInNamespace(namespace))
-    yield error(["createNamespace"], `The namespace ${namespace} belongs to Kubernetes.`, "Remove this key.");
+    yield error(
+      "conflict",
+      ["createNamespace"],
+      `The namespace ${namespace} belongs to Kubernetes.`,
+      "Remove this key.",
+    );
 }
 
 function* checkCombinations({ plugin, gfd, configs, existingConfigMap, deviceDiscoveryStrategy }: Settings): Problems {
   if (!plugin && !gfd) {
     const fix = "Add gfd: {}, or turn the whole component off.";
-    yield error(["gfd"], "With plugin: false and no gfd, nothing would run.", fix);
+    yield error("missing-key", ["gfd"], "With plugin: false and no gfd, nothing would run.", fix);
   }
   if (existingConfigMap && Object.keys(configs).length > 0) {
     const cause = "configs is given too, and the pods read one ConfigMap.";
-    yield error(["existingConfigMap"], cause, "Remove one of the two.");
+    yield error("conflict", ["existingConfigMap"], cause, "Remove one of the two.");
   }
   if (plugin && deviceDiscoveryStrategy === "vfio") yield VFIO_PROBLEM;
+}
+
+function checkProfiles({ migProfiles = [] }: Settings): Problem[] {
+  return migProfiles.flatMap((name, index) =>
+    isComputeSlice(name) ? computeSliceProblem(["migProfiles", index], name) : [],
+  );
 }
 
 /** True if a faulty config was left out, which may be the one that is chosen. */
@@ -137,8 +170,8 @@ export function lacksConfig(dropped: Dropped): boolean {
   return isDropped(dropped, ["configs", ANY]);
 }
 
-export function checkDevicePlugin(settings: Settings & { images: ImageSettings }, dropped: Dropped): Problem[] {
-  const { images, configs } = settings;
+export function checkDevicePlugin(settings: Settings & Surroundings, dropped: Dropped): Problem[] {
+  const { images, workloadDefaults, configs } = settings;
   const usage = usageOf(settings);
   const whole =
     dropped.length === 0 && Object.values(configs).every((given) => readConfig(given).problems.length === 0);
@@ -146,7 +179,10 @@ export function checkDevicePlugin(settings: Settings & { images: ImageSettings }
     ...checkCombinations(settings),
     ...checkNames(settings),
     ...checkVariables(settings),
-    ...checkEachConfig(settings, images),
+    ...checkProfiles(settings),
+    ...checkEachConfig(settings),
+    ...checkImageAge(images, "devicePlugin", usesOf(settings, images, usage)),
+    ...checkSecurity(settings, workloadDefaults, usage),
     ...(lacksConfig(dropped) ? [] : checkDefault(settings)),
     ...checkMpsLabel(settings, usage),
     ...(whole ? [...checkDriverRoots(settings), ...checkUnused(settings, usage)] : []),

@@ -1,7 +1,17 @@
 /** Upstream's config file, `api/config/v1` in NVIDIA/k8s-device-plugin. Unlike upstream, it takes no unknown key. */
 import { parseDocument, stringify } from "yaml";
 import { z } from "zod";
-import { absolutePath, canonical, error, matching, type Parsed, parse, refusal } from "../common";
+import {
+  absolutePath,
+  canonical,
+  error,
+  isPlainObject,
+  matching,
+  type Parsed,
+  type Path,
+  parse,
+  refusal,
+} from "../common";
 
 export const migStrategy = z.enum(["none", "single", "mixed"]);
 export const deviceIDStrategy = z.enum(["uuid", "index"]);
@@ -98,17 +108,27 @@ export type Config = z.output<typeof configFormat>;
 export type Flags = z.output<typeof flags>;
 export type SharingMethod = z.output<typeof sharingMethod>;
 
+/** Upstream reads YAML 1.1, in which `yes` is true. */
+const AS_UPSTREAM = { version: "1.1" } as const;
+
 function parseText(text: string): Parsed<Config> {
   const refuse = (cause: string): Parsed<Config> => ({
     value: undefined,
-    problems: [error([], `This is not valid YAML: ${cause}.`, "Correct the text, or write the config as a map.")],
+    problems: [
+      error(
+        "unreadable-file",
+        [],
+        `This is not valid YAML: ${cause}.`,
+        "Correct the text, or write the config as a map.",
+      ),
+    ],
     dropped: [[]],
   });
-  // Upstream reads YAML 1.1, in which `yes` is true, and takes a key with no value as absent.
-  const document = parseDocument(text, { version: "1.1" });
+  const document = parseDocument(text, AS_UPSTREAM);
   const [fault] = document.errors;
   if (fault) return refuse(fault.message.replace(/(; please use .*(?= at line))|:\n[\s\S]*/g, ""));
   try {
+    // A key with no value counts as absent, since `configText` leaves it out.
     return parse(configFormat, document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {});
   } catch (cause) {
     // An alias with no anchor shows only here.
@@ -126,6 +146,20 @@ export function readConfig(given: Config | string): Parsed<Config> {
   const parsed = parsedTexts.get(given) ?? parseText(given);
   parsedTexts.set(given, parsed);
   return parsed;
+}
+
+/** Upstream's decoders for these run even on a key with no value, and fail. It ignores the case of `timeSlicing`. */
+const NEEDS_VALUE = /^sharing\.(timeSlicing|(timeSlicing|mps)\.resources\.\d+\.(rename|devices))$/i;
+
+function blankKeys(value: unknown, path: Path): Path[] {
+  if (value === null) return [path];
+  const entries = Array.isArray(value) ? [...value.entries()] : isPlainObject(value) ? Object.entries(value) : [];
+  return entries.flatMap(([key, inner]) => blankKeys(inner, [...path, key]));
+}
+
+/** The keys with no value on which the programs exit, in a valid text that they read as it stands. */
+export function fatalBlanks(text: string): Path[] {
+  return blankKeys(parseDocument(text, AS_UPSTREAM).toJS(), []).filter((path) => NEEDS_VALUE.test(path.join(".")));
 }
 
 /** Written from what was checked, so a comment or a line ending in the source rolls no pod. */

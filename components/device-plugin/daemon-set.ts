@@ -2,10 +2,10 @@ import type * as k8s from "@pulumi/kubernetes";
 import {
   type Container,
   daemonSet,
+  deepMerge,
   mergeOptions,
   type Pod,
   type Scope,
-  type Toleration,
   variables,
   type Workload,
   type WorkloadOptions,
@@ -13,14 +13,12 @@ import {
 import { defaultAffinity, hasDefaultAffinity } from "./affinity";
 import { type Daemon, type DaemonOptions, DEFAULT_MPS, type Settings } from "./args";
 import { CONFIG_FILE, configManagers, configStorage } from "./config-manager";
+import { TOLERATIONS } from "./deployed";
 import { accountName, identityOf, namespaceOf, PROGRAMS } from "./names";
 import { PRIVILEGED, PROGRAM_OF } from "./programs";
+import { identityFor } from "./security";
 import { MPS_LABEL, type Usage } from "./usage";
-
-const TOLERATIONS: Toleration[] = [
-  { key: "CriticalAddonsOnly", operator: "Exists" },
-  { key: "nvidia.com/gpu", operator: "Exists", effect: "NoSchedule" },
-];
+import { writesFileByDefault } from "./versions";
 
 /** Mounts the daemon's shared memory on the node, where GPU pods find it. */
 function mountShm(scope: Scope, { resources }: WorkloadOptions): Container {
@@ -40,16 +38,29 @@ function podOf(scope: Scope, settings: Settings, usage: Usage, daemon: Daemon, o
   const image = scope.image("devicePlugin");
   const program = PROGRAM_OF[daemon](settings, usage, user.securityContext ?? {});
   const storage = [...program.storage, ...(usage.configs ? configStorage(settings) : [])];
+  // The variable would override a config that asks for the file. With such a config, the file's folder is mounted.
+  const needsTelling = daemon === "gfd" && !usage.featureFile && writesFileByDefault(scope.settings.images);
   const main: Container = {
     name: `${command}-ctr`,
     ...image,
     command: [command],
-    env: [...program.env, ...variables({ CONFIG_FILE: usage.configs ? CONFIG_FILE : undefined })],
+    env: [
+      ...program.env,
+      ...variables({
+        CONFIG_FILE: usage.configs ? CONFIG_FILE : undefined,
+        GFD_USE_NODE_FEATURE_API: needsTelling ? "true" : undefined,
+      }),
+    ],
     volumeMounts: storage.flatMap(({ mounts }) => mounts),
     securityContext: program.securityContext,
   };
   const securityContext = { ...program.securityContext, ...user.securityContext };
   const managers = usage.configs ? configManagers(settings, image, { command, securityContext }) : undefined;
+  const identity = identityFor(settings, scope.settings.workloadDefaults, usage, daemon);
+  const identified = (container: Container): Container => ({
+    ...container,
+    securityContext: deepMerge<Container["securityContext"]>(identity, container.securityContext),
+  });
   const hostNetwork = own.hostNetwork ?? settings.hostNetwork;
   const hostPID = daemon === "mps" && (settings.mps ?? DEFAULT_MPS).hostPID;
   return {
@@ -59,8 +70,10 @@ function podOf(scope: Scope, settings: Settings, usage: Usage, daemon: Daemon, o
     ...(hostNetwork && { hostNetwork, dnsPolicy: "ClusterFirstWithHostNet" }),
     // The sidecar must see the program's process. Kubernetes allows one of these two.
     ...(hostPID ? { hostPID } : managers && { shareProcessNamespace: true }),
-    initContainers: [...(daemon === "mps" ? [mountShm(scope, user)] : []), ...(managers ? [managers.init] : [])],
-    containers: managers ? [managers.sidecar, main] : [main],
+    initContainers: [...(daemon === "mps" ? [mountShm(scope, user)] : []), ...(managers ? [managers.init] : [])].map(
+      identified,
+    ),
+    containers: (managers ? [managers.sidecar, main] : [main]).map(identified),
     volumes: storage.map(({ volume }) => volume),
     tolerations: TOLERATIONS,
   };

@@ -2,22 +2,22 @@ import { isDeepStrictEqual } from "node:util";
 import {
   ENFORCE_LABEL,
   formatPath,
-  type ImageSettings,
   isError,
   parseArgs,
   type Requirement,
   requireData,
   requireNamespace,
+  uniqueBy,
   valueAt,
 } from "../common";
 import { GPU_PRESENT, hasDefaultAffinity, NFD_PREFIX, selectedLabels } from "./affinity";
 import { type DevicePluginArgs, devicePluginArgs, type Settings } from "./args";
-import { checkDevicePlugin } from "./check";
+import { checkDevicePlugin, type Surroundings } from "./check";
+import { fatalBlanks } from "./config-format";
+import { deployedDaemons } from "./deployed";
 import { createsNamespace, namespaceOf } from "./names";
 import { daemonsOf, type Usage, usageOf } from "./usage";
-
-const INSTALL_NFD =
-  "helm --kube-context CONTEXT install nfd oci://registry.k8s.io/nfd/charts/node-feature-discovery --namespace node-feature-discovery --create-namespace";
+import type { WARNINGS } from "./warnings";
 
 /** What a fleet knows of its nodes. */
 export interface NodeFacts {
@@ -27,14 +27,31 @@ export interface NodeFacts {
   readonly chosenConfigs?: readonly string[];
 }
 
-function nodeFeatureDiscovery(settings: Settings, usage: Usage, { labelledByHand }: NodeFacts): Requirement[] {
+const NO_NFD: keyof typeof WARNINGS = "device-plugin-no-nfd";
+
+/** The chart's worker tolerates nothing, and would never label a tainted GPU node. So it gets the plugin's tolerations. */
+function installNfd(settings: Settings & Surroundings): string {
+  const all = deployedDaemons(settings, settings.workloadDefaults).flatMap(({ options }) => options.tolerations ?? []);
+  const tolerations = JSON.stringify(uniqueBy(all, (each) => JSON.stringify(each)));
+  return [
+    "helm --kube-context CONTEXT install nfd oci://registry.k8s.io/nfd/charts/node-feature-discovery --version 0.19.0",
+    "--namespace node-feature-discovery --create-namespace",
+    `--set-json 'worker.tolerations=${tolerations}'`,
+  ].join(" ");
+}
+
+function nodeFeatureDiscovery(
+  settings: Settings & Surroundings,
+  usage: Usage,
+  { labelledByHand }: NodeFacts,
+): Requirement[] {
   const api = { type: "api", apiVersion: "nfd.k8s-sigs.io/v1alpha1", kind: "NodeFeature" } as const;
   const daemons = daemonsOf(settings, usage);
-  const fix = `Install Node Feature Discovery: ${INSTALL_NFD}`;
+  const fix = `Install Node Feature Discovery: ${installNfd(settings)}`;
   if (settings.gfd) {
     const reason = "GPU feature discovery labels nodes through Node Feature Discovery";
     // A release too old for this API still reads the file.
-    return [{ ...api, reason, fix, path: ["gfd"], optional: !usage.featureApi }];
+    return [{ ...api, reason, fix, path: ["gfd"], optional: !usage.featureApi, code: NO_NFD }];
   }
   if (!labelledByHand && daemons.some((daemon) => hasDefaultAffinity(settings, daemon))) {
     const reason = `with no nodeSelector the plugin runs only on nodes that Node Feature Discovery labels, as with ${NFD_PREFIX}pci-10de.present=true`;
@@ -43,7 +60,9 @@ function nodeFeatureDiscovery(settings: Settings, usage: Usage, { labelledByHand
   }
   const label = daemons.flatMap((daemon) => selectedLabels(settings, daemon)).find((key) => key.startsWith(NFD_PREFIX));
   if (label === undefined) return [];
-  return [{ ...api, reason: `Node Feature Discovery is what sets the label ${label}`, fix, optional: true }];
+  return [
+    { ...api, reason: `Node Feature Discovery is what sets the label ${label}`, fix, optional: true, code: NO_NFD },
+  ];
 }
 
 function ownNamespace(settings: Settings): Requirement[] {
@@ -72,15 +91,20 @@ const UNFORESEEN: readonly (readonly [keyof Usage, string])[] = [
 ];
 
 /** Checks the live ConfigMap by the rules for `configs`. */
-function faultOfConfigs(settings: Settings, images: ImageSettings, object: unknown): string | undefined {
+function faultOfConfigs(settings: Settings & Surroundings, object: unknown): string | undefined {
   const configs = (valueAt(object, ["data"]) ?? {}) as Record<string, string>;
   if (Object.keys(configs).length === 0) return "holds no config";
   const inline = { ...settings, existingConfigMap: undefined, configs };
-  const errors = checkDevicePlugin({ ...inline, images }, [["existingConfigMap"]]).filter(isError);
+  const errors = checkDevicePlugin(inline, [["existingConfigMap"]]).filter(isError);
   if (errors.length > 0) {
     const texts = errors.map(({ path, cause, fix }) => `${formatPath(path)}: ${cause} ${fix}`);
     return `would not work (${texts.join(" ")})`;
   }
+  const blanks = Object.entries(configs).flatMap(([name, text]) =>
+    fatalBlanks(text).map((path) => formatPath(["configs", name, ...path])),
+  );
+  if (blanks.length > 0)
+    return `would not work (${blanks.join(", ")}: The plugin exits on this key with no value. Give it one, or delete the line.)`;
   const [needed, given] = [usageOf(inline), usageOf(settings)];
   const lacks = (key: keyof Usage): boolean => Boolean(needed[key]) && !isDeepStrictEqual(needed[key], given[key]);
   if (settings.gfd && lacks("featureFile")) return "has a config with useNodeFeatureAPI: false, which needs configs";
@@ -88,29 +112,28 @@ function faultOfConfigs(settings: Settings, images: ImageSettings, object: unkno
   return unforeseen ? `has a config that ${unforeseen[1]}` : undefined;
 }
 
-function ownConfigMap(settings: Settings, images: ImageSettings, { chosenConfigs = [] }: NodeFacts): Requirement[] {
+function ownConfigMap(settings: Settings & Surroundings, { chosenConfigs = [] }: NodeFacts): Requirement[] {
   const { existingConfigMap: name, defaultConfig } = settings;
   if (name === undefined) return [];
   const keys = [...new Set([...(defaultConfig === undefined ? [] : [defaultConfig]), ...chosenConfigs])].sort();
   const need = {
     reason: "the device plugin reads its configs from it",
     path: ["existingConfigMap"],
-    inspect: (object: unknown) => faultOfConfigs(settings, images, object),
+    inspect: (object: unknown) => faultOfConfigs(settings, object),
     standIn: { data: Object.fromEntries(["default", ...keys].map((key) => [key, "version: v1\n"])) },
   };
   return [requireData("ConfigMap", { namespace: namespaceOf(settings), name, keys }, need)];
 }
 
-export function requirementsOf(settings: Settings, images: ImageSettings, nodes: NodeFacts = {}): Requirement[] {
+export function requirementsOf(settings: Settings & Surroundings, nodes: NodeFacts = {}): Requirement[] {
   return [
     ...nodeFeatureDiscovery(settings, usageOf(settings), nodes),
     ...ownNamespace(settings),
-    ...ownConfigMap(settings, images, nodes),
+    ...ownConfigMap(settings, nodes),
   ];
 }
 
 /** What a `DevicePlugin` with these arguments expects of its cluster. */
 export function devicePluginRequirements(args: DevicePluginArgs): Requirement[] {
-  const settings = parseArgs("DevicePlugin", devicePluginArgs, args);
-  return requirementsOf(settings, settings.images);
+  return requirementsOf(parseArgs("DevicePlugin", devicePluginArgs, args));
 }

@@ -65,6 +65,11 @@ export function possibleConfigs(settings: Settings): Config[] {
   return [...configsOf(settings).values(), ...(defaultConfigOf(settings) === "" ? [{}] : [])];
 }
 
+/** The config of a node with these labels. */
+export function configOn(settings: Settings, labels: Readonly<Record<string, string>>): Config {
+  return configsOf(settings).get(labels[CONFIG_LABEL] || (defaultConfigOf(settings) ?? "")) ?? {};
+}
+
 function listStrategies({ plugin }: Flags): string[] {
   return [plugin?.deviceListStrategy ?? DEFAULTS.deviceListStrategy].flat();
 }

@@ -12,7 +12,15 @@ export interface Offers {
   /** Which Kubernetes a cluster runs, such as `k3s`. Nothing if the stack does not say. */
   readonly distribution: (cluster: Cluster) => string | undefined;
   /** The GPU resources that a cluster's nodes will advertise. Nothing if the stack does not say. */
-  readonly gpus: (
-    cluster: Cluster,
-  ) => { readonly names: readonly string[]; mayInclude(name: string): boolean } | undefined;
+  readonly gpus: (cluster: Cluster) => Gpus | undefined;
+}
+
+interface Gpus {
+  readonly names: readonly string[];
+  /** On any node, or on one that runs the plugin and has these labels. */
+  mayInclude(name: string, labels?: Readonly<Record<string, string>>): boolean;
+  /** The name of the DaemonSet that advertises them on its nodes. */
+  readonly advertisedBy?: string;
+  /** The name of the DaemonSet that labels its nodes with their GPUs' features. */
+  readonly labelledBy?: string;
 }

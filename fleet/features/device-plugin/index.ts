@@ -1,53 +1,89 @@
-import { droppedWithin, IMAGES, isDamaged, type Problem, type Requirement, under } from "../../../components/common";
+import {
+  droppedWithin,
+  IMAGES,
+  isDamaged,
+  type Path,
+  type Problem,
+  type Requirement,
+  under,
+} from "../../../components/common";
 import {
   checkDevicePlugin,
   DevicePlugin,
+  deployedDaemons,
   GPU_PRESENT,
   lacksConfig,
   mayAdvertise,
   requirementsOf,
   resourceNames,
+  WARNINGS,
+  warning,
 } from "../../../components/device-plugin";
 import { clusterPath } from "../../model";
 import type { Feature } from "../feature";
+import type { Offers } from "../offers";
 import { checkChoices, choicesOf, configMarks } from "./nodes";
+import { checkOperator } from "./operator";
 import { type Cluster, keys, type Stack } from "./schema";
 
-function checkCluster(stack: Stack, cluster: Cluster): Problem[] {
-  const { devicePlugin: settings, images } = cluster;
-  const path = clusterPath(cluster, "devicePlugin");
-  const dropped = droppedWithin(stack.dropped, path);
+/** k3s leaves runc as the default runtime, and offers NVIDIA's as a RuntimeClass. */
+function checkRuntime({ devicePlugin, workloadDefaults }: Cluster, distribution: string | undefined): Problem[] {
+  const daemons = devicePlugin && distribution === "k3s" ? deployedDaemons(devicePlugin, workloadDefaults) : [];
+  const programs = daemons.filter(({ options }) => !options.runtimeClassName).map(({ program }) => program);
+  if (programs.length === 0) return [];
+  const cause = `This cluster runs k3s, under whose default runtime ${programs.join(" and ")} would find no GPU.`;
+  const fix = "Set runtimeClassName: nvidia, unless you have made that runtime the default on every GPU node.";
+  return [warning("device-plugin-no-runtime-class", ["runtimeClassName"], cause, fix)];
+}
+
+function checkCluster(stack: Stack, cluster: Cluster, distribution: string | undefined): Problem[] {
+  const { devicePlugin: settings, images, workloadDefaults } = cluster;
+  const dropped = droppedWithin(stack.dropped, clusterPath(cluster, "devicePlugin"));
+  const placeOf = (path: Path): Path =>
+    clusterPath(cluster, ...(path[0] === "images" || path[0] === "workloadDefaults" ? [] : ["devicePlugin"]), ...path);
   return [
-    ...under(path, settings ? checkDevicePlugin({ ...settings, images }, dropped) : []),
+    ...under(placeOf, settings ? checkDevicePlugin({ ...settings, images, workloadDefaults }, dropped) : []),
+    ...under(placeOf, dropped.length === 0 ? checkRuntime(cluster, distribution) : []),
     ...(lacksConfig(dropped) ? [] : checkChoices(cluster)),
   ];
 }
 
+function gpusOf({ dropped }: Stack, cluster: Cluster): ReturnType<Offers["gpus"]> {
+  const settings = cluster.devicePlugin;
+  if (!settings || isDamaged(dropped, clusterPath(cluster, "devicePlugin"))) return undefined;
+  const names = new Map(deployedDaemons(settings, {}).map(({ daemon, name }) => [daemon, name]));
+  return {
+    names: resourceNames(settings),
+    mayInclude: (name, labels) => mayAdvertise(settings, name, labels),
+    advertisedBy: names.get("plugin"),
+    labelledBy: names.get("gfd"),
+  };
+}
+
 function requirements(_stack: Stack, cluster: Cluster): Requirement[] {
-  const { devicePlugin, images, nodes, nodePools } = cluster;
+  const { devicePlugin, images, workloadDefaults, nodes, nodePools } = cluster;
   if (!devicePlugin) return [];
   const hosts = [...Object.values(nodes), ...Object.values(nodePools)];
   const facts = {
     labelledByHand: hosts.some(({ labels }) => labels[GPU_PRESENT] === "true"),
     chosenConfigs: choicesOf(cluster).map(({ config }) => config),
   };
-  return under(clusterPath(cluster, "devicePlugin"), requirementsOf(devicePlugin, images, facts));
+  return under(
+    clusterPath(cluster, "devicePlugin"),
+    requirementsOf({ ...devicePlugin, images, workloadDefaults }, facts),
+  );
 }
 
-export const devicePlugin: Feature<typeof keys, DevicePlugin, "mesh"> = {
+export const devicePlugin: Feature<typeof keys, DevicePlugin, "mesh" | "distribution"> = {
   title: "The device plugin",
   keys,
   images: { devicePlugin: IMAGES.devicePlugin },
-  needs: ["mesh"],
-  offers: {
-    gpus:
-      ({ dropped }) =>
-      (cluster: Cluster) => {
-        const settings = isDamaged(dropped, clusterPath(cluster, "devicePlugin")) ? undefined : cluster.devicePlugin;
-        return settings && { names: resourceNames(settings), mayInclude: (name) => mayAdvertise(settings, name) };
-      },
-  },
-  check: (stack) => stack.clusters.flatMap((cluster) => checkCluster(stack, cluster)),
+  warnings: WARNINGS,
+  needs: ["mesh", "distribution"],
+  offers: { gpus: (stack) => (cluster: Cluster) => gpusOf(stack, cluster) },
+  check: (stack, { distribution }) =>
+    stack.clusters.flatMap((cluster) => checkCluster(stack, cluster, distribution(cluster))),
+  checkServer: (_stack, cluster, { client }) => checkOperator(cluster, client),
   requirements,
   nodeMarks: (_stack, cluster) => configMarks(cluster),
   deploy({ cluster, site, name }, { mesh }) {

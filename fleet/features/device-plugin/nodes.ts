@@ -33,7 +33,12 @@ export function checkChoices(cluster: Cluster): Problem[] {
   if (devicePlugin)
     return choicesOf(cluster).flatMap(({ path, config }) => checkConfigName(devicePlugin, path, config));
   return keyChoices(cluster).map(({ path }) =>
-    error(path, "This cluster has no devicePlugin.", "Add devicePlugin with this config, or remove this key."),
+    error(
+      "no-effect",
+      path,
+      "This cluster has no devicePlugin.",
+      "Add devicePlugin with this config, or remove this key.",
+    ),
   );
 }
 

@@ -57,10 +57,10 @@ describe("device plugin: privileges and mounts", () => {
   it("gives a sidecar only what it needs to signal its program", async () => {
     const { pods } = await deployed({
       gfd: {},
-      plugin: { securityContext: { runAsUser: 7 } },
+      plugin: { securityContext: { seLinuxOptions: { type: "spc_t" } } },
       ...flags({ migStrategy: "single" }),
     });
-    assert.deepEqual(sidecar(pods[PLUGIN]).securityContext, { ...NONE, runAsUser: 7 });
+    assert.deepEqual(sidecar(pods[PLUGIN]).securityContext, { ...NONE, seLinuxOptions: { type: "spc_t" } });
     assert.deepEqual(sidecar(pods[GFD]).securityContext, ALL);
     assert.deepEqual(pods[GFD].initContainers[0].securityContext, NONE);
   });

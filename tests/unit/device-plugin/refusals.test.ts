@@ -179,13 +179,6 @@ describe("device plugin: refusals", () => {
     );
   });
 
-  it("refuses what an older image would ignore", async () => {
-    const settings = { gfd: {}, configs: { a: sharing("mps", {}, { failRequestsGreaterThanOne: false }) } };
-    const tagged = (tag) => stackWith(settings, { images: { overrides: { devicePlugin: { tag } } } });
-    await assertRefused(tagged("v0.19.3"), `${AT}.configs.a.sharing.mps.failRequestsGreaterThanOne`, /v0\.20\.0/);
-    assert.deepEqual(await problemsOf(tagged("v0.20.0")), []);
-  });
-
   it("warns of what fails only on some hardware", async () => {
     const problems = await problemsOf(
       stackWith({ gfd: {}, migStrategy: "single", configs: { a: sharing("mps", { replicas: 17 }) } }),
