@@ -2,8 +2,6 @@ import {
   ANY,
   type Dropped,
   error,
-  IMAGES,
-  type ImageSettings,
   isDropped,
   type Path,
   type Problem,
@@ -13,9 +11,10 @@ import {
   under,
 } from "../common";
 import type { HubSettings, SpokeSettings } from "./args";
+import { checkCoverage } from "./check-coverage";
 import { checkCapacity, checkIdleQueues, checkPools } from "./check-quotas";
 import { checkShared } from "./check-settings";
-import { FRAMEWORKS } from "./frameworks";
+import { type ControllerSettings, checkController } from "./ocm/check";
 import { sharesOf } from "./quotas";
 import type { Capacity, SharedSettings } from "./settings";
 
@@ -25,33 +24,17 @@ type Mode = SharedSettings["mode"];
 export function onlyIn(wanted: Mode, mode: Mode, path: Path, value: unknown): Problem[] {
   if (value === undefined || mode === wanted) return [];
   const fix = "Remove this key. null removes an inherited one.";
-  return [error(path, `This applies only in mode ${wanted}, and the mode is ${mode}.`, fix)];
-}
-
-/** True if the add-on's controller is the pinned release, whose limits the checks know. */
-export function isStockController({ overrides }: ImageSettings): boolean {
-  const { tag = IMAGES.kueueAddon.tag, digest } = overrides?.kueueAddon ?? {};
-  return tag === IMAGES.kueueAddon.tag && digest === undefined;
-}
-
-function* checkOcm({ mode, frameworks, ocm, images }: SharedSettings & Pick<HubSettings, "ocm" | "images">): Problems {
-  yield* onlyIn("ocm", mode, ["ocm"], ocm);
-  if (mode !== "ocm" || !isStockController(images)) return;
-  const fix = "Remove it, use mode: direct, or name a controller that does in images.overrides.kueueAddon.";
-  for (const [index, name] of frameworks.entries()) {
-    const cause = `The add-on's controller ${IMAGES.kueueAddon.tag} gives the hub no rights to ${FRAMEWORKS[name].kind}s on spokes.`;
-    if (!FRAMEWORKS[name].ocm) yield error(["frameworks", index], cause, fix);
-  }
+  return [error("no-effect", path, `This applies only in mode ${wanted}, and the mode is ${mode}.`, fix)];
 }
 
 function* checkDirectOnly(mode: Mode, key: string, value: unknown, fix: string): Problems {
   yield* onlyIn("direct", mode, [key], value);
-  if (mode === "direct" && value === undefined) yield error([key], "Mode direct requires this.", fix);
+  if (mode === "direct" && value === undefined) yield error("missing-key", [key], "Mode direct requires this.", fix);
 }
 
 /** The queues, against the capacity of every cluster that runs their jobs. */
 export function checkQueues(
-  settings: SharedSettings & Pick<HubSettings, "ocm" | "images">,
+  settings: ControllerSettings,
   spokes: Readonly<Record<string, Capacity>>,
   dropped: Dropped,
 ): Problem[] {
@@ -60,7 +43,8 @@ export function checkQueues(
   const lacksFlavor = isDropped(dropped, ["flavors", ANY]);
   return [
     ...[...checkShared(settings)].filter(({ path }) => !(lacksFlavor && startsWith(path, ["queues", ANY, "flavors"]))),
-    ...checkOcm(settings),
+    ...onlyIn("ocm", settings.mode, ["ocm"], settings.ocm),
+    ...checkController(settings),
     ...(settings.mode === "local" ? checkIdleQueues(settings, shares) : checkPools(settings, spokes)),
   ];
 }
@@ -83,6 +67,7 @@ export function checkSpoke(settings: SpokeSettings): Problem[] {
   return [
     ...checkShared(settings),
     ...checkCapacity(settings, settings),
+    ...checkCoverage(settings, settings.quotas),
     ...checkDirectOnly(settings.mode, "hubAccess", settings.hubAccess, fix),
   ];
 }

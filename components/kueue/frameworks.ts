@@ -5,8 +5,8 @@ interface Framework {
   readonly kind: string;
   /** The command that installs its CRD and controller. None for a built-in kind. */
   readonly install?: string;
-  /** Whether the role that is compiled into the OCM add-on's controller covers it. */
-  readonly ocm: boolean;
+  /** The first release of the OCM add-on's controller whose compiled-in role covers it, if any does. */
+  readonly ocm: string | false;
 }
 
 const APPLY = "kubectl --context CONTEXT apply --server-side";
@@ -16,12 +16,12 @@ const released = (repository: string, version: string, file: string): string =>
 
 const kustomized = (folder: string, version: string): string => `${APPLY} -k 'github.com/${folder}?ref=${version}'`;
 
-function kubeflow(kind: string, ocm = true): Framework {
+function kubeflow(kind: string, ocm: Framework["ocm"] = "v0.1.1"): Framework {
   const install = kustomized("kubeflow/training-operator/manifests/overlays/standalone", "v1.9.3");
   return { apiVersion: "kubeflow.org/v1", kind, install, ocm };
 }
 
-function ray(kind: string, ocm = true): Framework {
+function ray(kind: string, ocm: Framework["ocm"] = "v0.1.4"): Framework {
   const install = kustomized("ray-project/kuberay/ray-operator/config/default", "v1.6.2");
   return { apiVersion: "ray.io/v1", kind, install, ocm };
 }
@@ -31,19 +31,19 @@ function ray(kind: string, ocm = true): Framework {
  * that Kueue 0.17.8 is built against.
  */
 const TABLE = {
-  "batch/job": { apiVersion: "batch/v1", kind: "Job", ocm: true },
+  "batch/job": { apiVersion: "batch/v1", kind: "Job", ocm: "v0.1.1" },
   "jobset.x-k8s.io/jobset": {
     apiVersion: "jobset.x-k8s.io/v1alpha2",
     kind: "JobSet",
     install: released("kubernetes-sigs/jobset", "v0.11.1", "manifests.yaml"),
-    ocm: true,
+    ocm: "v0.1.1",
   },
   "kubeflow.org/jaxjob": kubeflow("JAXJob", false),
   "kubeflow.org/mpijob": {
     apiVersion: "kubeflow.org/v2beta1",
     kind: "MPIJob",
     install: kustomized("kubeflow/mpi-operator/manifests/overlays/standalone", "v0.8.0"),
-    ocm: true,
+    ocm: "v0.1.1",
   },
   "kubeflow.org/paddlejob": kubeflow("PaddleJob"),
   "kubeflow.org/pytorchjob": kubeflow("PyTorchJob"),
@@ -55,7 +55,7 @@ const TABLE = {
     install: released("kubernetes-sigs/lws", "v0.8.0", "manifests.yaml"),
     ocm: false,
   },
-  pod: { apiVersion: "v1", kind: "Pod", ocm: true },
+  pod: { apiVersion: "v1", kind: "Pod", ocm: "v0.1.4" },
   "ray.io/raycluster": ray("RayCluster"),
   "ray.io/rayjob": ray("RayJob"),
   "ray.io/rayservice": ray("RayService", false),
@@ -70,7 +70,7 @@ const TABLE = {
     apiVersion: "workload.codeflare.dev/v1beta2",
     kind: "AppWrapper",
     install: released("project-codeflare/appwrapper", "v1.2.0", "install.yaml"),
-    ocm: true,
+    ocm: "v0.1.4",
   },
 } satisfies Record<string, Framework>;
 

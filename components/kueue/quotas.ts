@@ -1,12 +1,12 @@
 /** From quotas as the user writes them to Kueue's resource groups. */
-import { compareText, groupBy, mapValues, sortedEntries, valueAt } from "../common";
+import { compareText, groupBy, mapValues, parseQuantity, sortedEntries, valueAt } from "../common";
 import { spelt, total } from "./amounts";
 import type { Capacity, Queue, Quota, Quotas, SharedSettings } from "./settings";
 
 /** The one flavor of every queue on the hub. It is the same for all, since only a shared flavor can be borrowed. */
 export const HUB_FLAVOR = "multikueue";
 
-interface FlavorQuotas {
+export interface FlavorQuotas {
   readonly name: string;
   /** By resource. Never empty. */
   readonly resources: Readonly<Record<string, Quota>>;
@@ -51,6 +51,17 @@ export function sharesOf({ queues }: Pick<SharedSettings, "queues">, quotas: Quo
   });
 }
 
+/** The resources of which a job can get some: from the flavor's own quota, or by borrowing. */
+export function usableResources({ cohort }: Queue, { resources }: FlavorQuotas): string[] {
+  const isSome = (amount: string): boolean => parseQuantity(amount).gt(0);
+  return Object.entries(resources)
+    .filter(
+      ([, { nominalQuota, borrowingLimit: limit }]) =>
+        isSome(nominalQuota) || (cohort !== undefined && (limit === undefined || isSome(limit))),
+    )
+    .map(([name]) => name);
+}
+
 /** A missing borrowing limit is infinite, and a missing lending limit is the whole quota. */
 function sumOf(terms: readonly Quota[]): Quota {
   const borrowing = terms.flatMap(({ borrowingLimit }) => borrowingLimit ?? []);
@@ -85,7 +96,7 @@ export function poolsOf(
 }
 
 /** Kueue allows a resource in one group only, so flavors that share one, even by way of a third, go together. */
-function linkedFlavors(flavors: readonly FlavorQuotas[]): FlavorQuotas[][] {
+export function linkedFlavors(flavors: readonly FlavorQuotas[]): FlavorQuotas[][] {
   let groups: FlavorQuotas[][] = [];
   for (const flavor of flavors) {
     const shares = (other: FlavorQuotas): boolean =>

@@ -1,7 +1,7 @@
 import { type Requirement, requireNamespace, requireObject, valueAt } from "../../common";
 import { type HubSettings, type OcmSettings, ocmOf } from "../args";
-import { isStockController } from "../check";
 import { KUEUE_GROUP } from "../frameworks";
+import { isStockController } from "./check";
 import { ADDON_GROUP, CLUSTER_GROUP, clusterSetBinding } from "./manifests";
 
 function helm(chart: string, version: string, namespace: string, ...flags: string[]): string {

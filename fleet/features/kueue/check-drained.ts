@@ -3,8 +3,8 @@
  * hub keeps: it requeues the spoke's jobs, and no longer reaches the copies that run on. A queue that goes altogether
  * is safe, since it admits nothing more, and keeps its connections until its last job has ended.
  */
-import { count, error, groupBy, type Path, type Problem, warning } from "../../../components/common";
-import { poolsOf, queuePlacementName, sharesOf } from "../../../components/kueue";
+import { count, error, groupBy, type Path, type Problem } from "../../../components/common";
+import { poolsOf, queuePlacementName, sharesOf, warning } from "../../../components/kueue";
 import type { KubeClient } from "../../live/client";
 import { clusterPath } from "../../model";
 import { capacities, dispatches, settingsOf, workerName } from "./members";
@@ -70,7 +70,7 @@ function refuseLeaving(stack: Stack, jobs: readonly RunningJob[]): Problem[] {
           : ["If they cannot wait, use HoldAndDrain, which stops them so that they start over on another spoke."]),
         `If ${name} is gone for good, give its entry retire: dead.`,
       ];
-      return error(placeOf(spoke), cause + listed(group), fix.join("\n"));
+      return error("would-lose", placeOf(spoke), cause + listed(group), fix.join("\n"));
     },
   );
 }
@@ -78,14 +78,19 @@ function refuseLeaving(stack: Stack, jobs: readonly RunningJob[]): Problem[] {
 /** The hub's queue stays, but loses its check, and with it every job that it has sent away. */
 function reportCutOff(hub: Cluster, jobs: readonly RunningJob[]): Problem[] {
   const outcomes = [
-    { report: error, isHeld: true, outcome: "start a second copy of these, which run on spokes" },
-    { report: warning, isHeld: false, outcome: "never learn that these have ended on their spokes" },
+    { isHeld: true, outcome: "start a second copy of these, which run on spokes" },
+    { isHeld: false, outcome: "never learn that these have ended on their spokes" },
   ];
-  return outcomes.flatMap(({ report, isHeld, outcome }) => {
+  return outcomes.flatMap(({ isHeld, outcome }) => {
     const group = jobs.filter(({ kind }) => KINDS_HELD_BY_QUEUE.includes(kind) === isHeld);
     if (group.length === 0) return [];
     const cause = `Cluster ${hub.name} would run a queue's jobs itself instead of dispatching them, and so ${outcome}:`;
-    return report(clusterPath(hub, "kueue", "quotas"), cause + listed(group), howToDrain("the queue's stopPolicy"));
+    const finding = [
+      clusterPath(hub, "kueue", "quotas"),
+      cause + listed(group),
+      howToDrain("the queue's stopPolicy"),
+    ] as const;
+    return isHeld ? error("would-lose", ...finding) : warning("kueue-jobs-cut-off", ...finding);
   });
 }
 

@@ -16,12 +16,19 @@ function checkFitness(stack: Stack, cluster: Cluster, { address, version }: Serv
     version.localeCompare(OLDEST_HUB, "en", { numeric: true }) < 0
   ) {
     const cause = `Hub ${cluster.name} runs Kubernetes ${version}, which cannot hand a Job over to a spoke.`;
-    return [error(["kueue", "mode"], cause, `Upgrade it to ${OLDEST_HUB} or later, or use mode: local.`)];
+    return [
+      error("unmet-requirement", ["kueue", "mode"], cause, `Upgrade it to ${OLDEST_HUB} or later, or use mode: local.`),
+    ];
   }
   if (isDialled(stack, cluster) && cluster.apiServer === undefined && !dialableAddress.safeParse(address).success) {
     const cause = `The hub's Kueue does not dial ${address}, the address in this cluster's kubeconfig.`;
     return [
-      error(clusterPath(cluster, "apiServer"), cause, "Set this to https://host:port, with no underscore in the host."),
+      error(
+        "no-route",
+        clusterPath(cluster, "apiServer"),
+        cause,
+        "Set this to https://host:port, with no underscore in the host.",
+      ),
     ];
   }
   return [];

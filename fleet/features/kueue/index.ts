@@ -1,13 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import {
-  IMAGES,
-  mapValues,
-  type Path,
-  type Requirement,
-  startsWith,
-  under,
-  withTraits,
-} from "../../../components/common";
+import { IMAGES, mapValues, type Path, type Requirement, under, withTraits } from "../../../components/common";
 import {
   HUB_TYPE,
   KueueAddonHub,
@@ -18,11 +10,13 @@ import {
   poolsOf,
   SPOKE_TYPE,
   sharesOf,
+  WARNINGS,
 } from "../../../components/kueue";
 import { clusterPath, generationOf, scopeOf } from "../../model";
 import type { Deployed, Deployment, Feature } from "../feature";
 import type { Offers } from "../offers";
 import { checkKueue } from "./check";
+import { checkNodes } from "./check-nodes";
 import { checkServer } from "./check-server";
 import {
   capacities,
@@ -42,8 +36,9 @@ type Target = Deployment<typeof keys, Component>;
 
 function hubRequirements({ clusters }: Stack, kueue: FleetKueue, hub: Cluster): Requirement[] {
   const spokes = capacities(kueue, clusters, workerName);
+  const workers = new Map(clusters.filter((each) => runsJobs(kueue, each)).map((each) => [workerName(each), each]));
   const placeOf = (path: Path): Path => {
-    const spoke = clusters.find((each) => startsWith(path, ["spokes", workerName(each)]) && runsJobs(kueue, each));
+    const spoke = path[0] === "spokes" ? workers.get(String(path[1])) : undefined;
     return spoke ? clusterPath(spoke, "kueue") : ["kueue", ...path];
   };
   return under(placeOf, kueueAddonHubRequirements({ ...hubSettings(kueue, hub), spokes, ...scopeOf(hub) }));
@@ -124,7 +119,9 @@ export const kueue: Feature<typeof keys, Component, "mesh" | "gpus"> = {
     },
   },
   needs: ["mesh", "gpus"],
+  warnings: WARNINGS,
   check: checkKueue,
+  checkObjects: checkNodes,
   checkServer,
   requirements,
   delivered: deliveredQueues,

@@ -2,7 +2,7 @@
 import { MANAGED_BY, valueAt } from "../../../components/common";
 import { DELIVERED_BY, dispatchCheckName, KUEUE_API, KUEUE_GROUP } from "../../../components/kueue";
 import { type KubeClient, type LiveObject, withLabels } from "../../live/client";
-import { ownerOf } from "../../live/ownership";
+import { isSameStack, ownerOf } from "../../live/ownership";
 import type { Stack } from "./schema";
 
 /** On each Workload that a hub has copied to a spoke. */
@@ -41,7 +41,7 @@ interface Workload extends LiveObject {
 function isOurs(stack: Stack, queue: LiveObject): boolean {
   if (queue.metadata.labels?.[DELIVERED_BY] !== undefined) return stack.kueue?.mode === "ocm";
   const owner = ownerOf(queue);
-  return owner?.stack === stack.name && (owner.project ?? stack.project) === stack.project;
+  return owner !== undefined && isSameStack({ stack: stack.name, project: stack.project }, owner, false);
 }
 
 /** The stack's queues as the cluster has them before the run. */

@@ -105,7 +105,11 @@ describe("Kueue's checks", () => {
   }
 
   for (const [what, config] of Object.entries(ACCEPTED)) {
-    it(`accept ${what}`, async () => assert.deepEqual(await problemsOf(config), []));
+    it(`accept ${what}`, async () => {
+      // These quotas name only what their case is about.
+      const problems = (await problemsOf(config)).filter(({ code }) => code !== "kueue-no-cpu-or-memory");
+      assert.deepEqual(problems, []);
+    });
   }
 
   it("list unrelated mistakes at once", async () => {

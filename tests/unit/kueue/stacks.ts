@@ -18,7 +18,10 @@ export function fleet(kueue = {}, clusters = {}) {
       east: {
         context: "east",
         kueue: {
-          quotas: { batch: { cpu: { cpu: 16, memory: "64Gi" } }, training: { a100: { cpu: 64, "nvidia.com/gpu": 8 } } },
+          quotas: {
+            batch: { cpu: { cpu: 16, memory: "64Gi" } },
+            training: { a100: { cpu: 64, memory: "256Gi", "nvidia.com/gpu": 8 } },
+          },
         },
       },
       west: { context: "west", kueue: { quotas: { batch: { cpu: { cpu: "6500m", memory: "512Mi" } } } } },

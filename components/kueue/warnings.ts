@@ -1,0 +1,20 @@
+import { warningFrom } from "../common";
+
+export const WARNINGS = {
+  "kueue-unused-flavor": "No queue lists a flavor.",
+  "kueue-queue-without-quota": "No cluster has quota in a queue.",
+  "kueue-cluster-without-quota": "A cluster has a `kueue` key and no quota.",
+  "kueue-unknown-resource": "A quota names a resource that no node offers.",
+  "kueue-unused-external-resource": "No quota names an entry of `externalResources`.",
+  "kueue-taint-without-effect": "A flavor's taint keeps no job out.",
+  "kueue-no-cpu-or-memory": "A queue or a flavor has quota, but none of `cpu` or none of `memory`.",
+  "kueue-flavors-exclude-each-other": "A job would need two flavors at once, and no node can have the labels of both.",
+  "kueue-flavor-matches-no-node": "A flavor's labels match no declared node or pool of a cluster with quota in it.",
+  "kueue-flavor-nodes-tainted": "Every declared node of a flavor has a taint that the flavor does not provide for.",
+  "kueue-gpu-not-on-flavor": "A flavor has quota of a GPU resource that none of its declared nodes will advertise.",
+  "kueue-old-controller": "The add-on's controller names spokes in a way that the preflight does not know.",
+  "kueue-hub-retired": "The mode dispatches jobs from a hub, and the stack has none since a cluster was retired.",
+  "kueue-jobs-cut-off": "The hub would stop following jobs that still run on spokes.",
+} as const;
+
+export const warning = warningFrom(WARNINGS);
