@@ -16,7 +16,7 @@ export interface Project {
   stackFile(stack: string): string;
 }
 
-function findProjectFile(folder: string): string | undefined {
+export function findProjectFile(folder: string): string | undefined {
   const found = PROJECT_FILES.map((name) => join(folder, name)).find(existsSync);
   return found ?? (dirname(folder) === folder ? undefined : findProjectFile(dirname(folder)));
 }
