@@ -1,27 +1,18 @@
-import { existsSync, readdirSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { UserError } from "../components/common";
 import { shellWord } from "../fleet/live/requirements";
 import { type Plan, planFile } from "../fleet/plan";
 import { LocalClusters } from "./clusters";
+import { SandboxFolder } from "./folder";
 import { Sandbox } from "./sandbox";
-import { withLock } from "./system/lock";
 import { logToStderr as log } from "./tools/cache";
-import { environmentOf, PROJECT } from "./workspace";
-
-/** Git-ignored. It holds a folder for each stack's sandbox. */
-const SANDBOXES = join(PROJECT, ".sandbox");
-
-function exclusively<T>(work: () => Promise<T>): Promise<T> {
-  return withLock(join(SANDBOXES, ".lock"), () => log("Waiting for another `flotilla sandbox` command to end."), work);
-}
+import { environmentOf } from "./workspace";
 
 /** The sandboxes, running or not, that were made from `stackFile`; all of them without it. */
-function sandboxesOf(stackFile?: string): LocalClusters[] {
-  const entries = existsSync(SANDBOXES) ? readdirSync(SANDBOXES, { withFileTypes: true }) : [];
-  return entries
-    .filter((entry) => entry.isDirectory())
-    .map((entry) => new LocalClusters(join(SANDBOXES, entry.name), log))
+function sandboxesOf(home: SandboxFolder, stackFile?: string): LocalClusters[] {
+  return home
+    .list()
+    .map((folder) => new LocalClusters(folder, log))
     .filter(({ folder }) => !stackFile || environmentOf(folder)?.stackFile === resolve(stackFile));
 }
 
@@ -32,10 +23,11 @@ export function sandboxNameOf(stackName: string): string {
 
 /** Brings a stack's sandbox up, or up to date. What it starts ends with this process until `release` is called. */
 export async function up(stackFile: string): Promise<{ sandbox: Sandbox; plan: Plan }> {
+  const home = new SandboxFolder();
   const plan = await planFile(stackFile);
   const name = sandboxNameOf(plan.stack.name);
-  const sandbox = new Sandbox(join(SANDBOXES, name), name, log);
-  await exclusively(async () => {
+  const sandbox = new Sandbox(join(home.path, name), name, log, home.project);
+  await home.exclusively(async () => {
     // After a reboot or an interrupted start, Pulumi's state would describe objects that are gone.
     if (!sandbox.clusters.isRunning) await sandbox.clusters.remove();
     await sandbox.provide(stackFile, plan);
@@ -45,17 +37,18 @@ export async function up(stackFile: string): Promise<{ sandbox: Sandbox; plan: P
 
 /** Stops and deletes a stack's sandbox, or all of them. */
 export async function down(stackFile?: string): Promise<void> {
-  const sandboxes = sandboxesOf(stackFile);
+  const home = new SandboxFolder();
+  const sandboxes = sandboxesOf(home, stackFile);
   if (sandboxes.length === 0) log("No sandbox is running.");
   for (const sandbox of sandboxes) {
-    await exclusively(() => sandbox.remove());
+    await home.exclusively(() => sandbox.remove());
     log(`Stopped and deleted the sandbox of ${basename(sandbox.folder)}.`);
   }
 }
 
 /** Shell commands that point `pulumi` and `kubectl` at a stack's sandbox; without a stack, at dev's or the only one. */
 export function exportsFor(stackFile?: string): string {
-  const running = sandboxesOf(stackFile).filter((sandbox) => sandbox.isRunning);
+  const running = sandboxesOf(new SandboxFolder(), stackFile).filter((sandbox) => sandbox.isRunning);
   const chosen = running.length > 1 ? running.find(({ folder }) => basename(folder) === "dev") : running[0];
   if (running.length > 1 && !chosen) {
     const names = running.map(({ folder }) => basename(folder)).join(", ");

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { count } from "../components/common";
 import type { Plan } from "../fleet/plan";
+import { type Project, readProject } from "../fleet/stack/project";
 import { type LocalCluster, toolsFor } from "./cluster/local-cluster";
 import type { ClusterSpec } from "./cluster/spec";
 import { LocalClusters } from "./clusters";
@@ -8,7 +9,7 @@ import { contextsOf, redirect } from "./overlay";
 import { allEnded } from "./system/wait";
 import { installTools, type Log } from "./tools/cache";
 import { choosePulumi } from "./tools/pulumi";
-import { Workspace } from "./workspace";
+import { PROJECT, Workspace } from "./workspace";
 
 export interface ProvideOptions {
   /** False leaves each cluster without what the components require of it. */
@@ -41,9 +42,10 @@ export class Sandbox {
     readonly folder: string,
     stackName: string,
     private readonly log: Log,
+    project: Project = readProject(PROJECT),
   ) {
     this.clusters = new LocalClusters(folder, log);
-    this.workspace = new Workspace(folder, stackName);
+    this.workspace = new Workspace(folder, stackName, project);
   }
 
   cluster(name: string): LocalCluster {

@@ -2,13 +2,14 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { parse, stringify } from "yaml";
+import type { Project } from "../fleet/stack/project";
 import { readJson, replaceLink, writeJson, writePrivate } from "./system/files";
 import { run } from "./system/processes";
 import { programOf } from "./tools/cache";
 import { kubernetes } from "./tools/kubernetes";
 import { ENVIRONMENT_FILE, type PulumiInstall } from "./tools/pulumi";
 
-/** The folder that holds Pulumi.yaml. */
+/** In a clone, the folder of Flotilla's own Pulumi.yaml. The installed package has none. */
 export const PROJECT = join(__dirname, "..");
 
 /** What a shell needs so that plain `pulumi` and `kubectl` act on a sandbox. */
@@ -36,9 +37,10 @@ export class Workspace {
   constructor(
     private readonly folder: string,
     private readonly stack: string,
+    private readonly project: Project,
   ) {
     this.overlayFile = join(folder, `Pulumi.${stack}.yaml`);
-    this.stateFile = join(folder, ".pulumi", "stacks", "flotilla", `${stack}.json`);
+    this.stateFile = join(folder, ".pulumi", "stacks", project.name, `${stack}.json`);
     this.passphraseFile = join(folder, "passphrase");
   }
 
@@ -85,17 +87,17 @@ export class Workspace {
 
   async setSecret(name: string, value: string): Promise<void> {
     const argv = ["pulumi", "config", "set", "--secret", "--path", `flotilla:secrets[${JSON.stringify(name)}]`];
-    await run(argv, { cwd: PROJECT, env: this.env, input: value });
+    await run(argv, { cwd: this.project.folder, env: this.env, input: value });
   }
 
   /** `stack init` writes its salt beside Pulumi.yaml, so it runs in a project of the same name in our folder. */
   private async createStack(): Promise<void> {
-    const project = join(this.folder, "Pulumi.yaml");
-    writePrivate(project, stringify({ name: "flotilla", runtime: "nodejs" }));
+    const standIn = join(this.folder, "Pulumi.yaml");
+    writePrivate(standIn, stringify({ name: this.project.name, runtime: "nodejs" }, { version: "1.1" }));
     try {
       await run(["pulumi", "stack", "init", this.stack, "--non-interactive"], { cwd: this.folder, env: this.env });
     } finally {
-      rmSync(project);
+      rmSync(standIn);
     }
   }
 }

@@ -1,10 +1,11 @@
 // Compiles the package into dist/. Only an installed package runs that: a clone always runs its sources.
 const { spawnSync } = require("node:child_process");
-const { cpSync, mkdirSync, realpathSync, rmSync, writeFileSync } = require("node:fs");
+const { cpSync, existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } = require("node:fs");
 const { dirname, join } = require("node:path");
 
 const root = join(__dirname, "..");
 const dist = join(root, "dist");
+const settings = join(root, "tsconfig.build.json");
 
 /** npm runs `prepare` to pack and to install from git, but also for `npm ci` and the first `npx flotilla` in a clone. */
 function isForTheCloneItself() {
@@ -13,16 +14,18 @@ function isForTheCloneItself() {
 }
 
 function compile() {
-  const tsc = [require.resolve("typescript/bin/tsc"), "--project", join(root, "tsconfig.build.json")];
+  const tsc = [require.resolve("typescript/bin/tsc"), "--project", settings];
   // Standard output is npm's, which prints the tarball's name there.
   const { status } = spawnSync(process.execPath, tsc, { stdio: ["ignore", process.stderr, process.stderr] });
   if (status !== 0) process.exit(status ?? 1);
 }
 
-/** The scripts that pods run stand beside their components. */
-function copyScripts() {
+/** The scripts that pods run stand beside their components, and the sandbox's Go modules beside its code. */
+function copyOtherFiles() {
   const filter = (path) => !/(\.ts|__pycache__|\.ruff_cache)$/.test(path);
-  cpSync(join(root, "components"), join(dist, "components"), { recursive: true, filter });
+  for (const folder of ["components", "sandbox"]) {
+    cpSync(join(root, folder), join(dist, folder), { recursive: true, filter });
+  }
 }
 
 function write(path, text) {
@@ -30,14 +33,12 @@ function write(path, text) {
   writeFileSync(join(dist, path), `${text}\n`);
 }
 
-if (!isForTheCloneItself()) {
+// `flotilla new` packs an installed package again. That has no sources, and its dist/ is the one to keep.
+if (existsSync(settings) && !isForTheCloneItself()) {
   rmSync(dist, { recursive: true, force: true });
   compile();
-  copyScripts();
+  copyOtherFiles();
   require("./describe-arguments").describeArguments(join(dist, "components"));
   // `flotilla review` starts this file beside the folder cli/, as in a clone.
   write("bin/flotilla.js", 'require("../cli/main.js");');
-  // A sandbox keeps its state beside the code, where the next `npm ci` would delete it under its running servers.
-  const refusal = "The sandbox runs only in a clone of Flotilla. There, run: npx flotilla sandbox up --file PATH";
-  write("sandbox/commands.js", `throw new (require("../components/common").UserError)(${JSON.stringify(refusal)});`);
 }

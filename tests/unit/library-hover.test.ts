@@ -6,7 +6,16 @@ import { join } from "node:path";
 import ts from "typescript";
 import { folderWith, ROOT } from "../support/offline";
 
-const BUILT_FROM = ["components", "fleet", "cli", "scripts", "package.json", "tsconfig.json", "tsconfig.build.json"];
+const BUILT_FROM = [
+  "components",
+  "fleet",
+  "sandbox",
+  "cli",
+  "scripts",
+  "package.json",
+  "tsconfig.json",
+  "tsconfig.build.json",
+];
 
 const PROGRAM = `
 import * as flotilla from "flotilla";
