@@ -3,9 +3,11 @@ import { UserError } from "../components/common";
 import { describeUnexpected } from "../fleet/unexpected";
 import { addAdoptCommand } from "./commands/adopt";
 import { addCheckCommand } from "./commands/check";
+import { addCommentCommand } from "./commands/comment";
 import { addExplainCommand } from "./commands/explain";
 import { addImagesCommand } from "./commands/images";
 import { addInitCommand } from "./commands/init";
+import { addNewCommand } from "./commands/new";
 import { addRecordCommand } from "./commands/record";
 import { addRenderCommand } from "./commands/render";
 import { addReviewCommand } from "./commands/review";
@@ -20,11 +22,13 @@ const program = new Command("flotilla")
   .showHelpAfterError("Run it with --help for the options.")
   .exitOverride();
 
+addNewCommand(program);
 addCheckCommand(program);
 addRenderCommand(program);
 addImagesCommand(program);
 addExplainCommand(program);
 addReviewCommand(program);
+addCommentCommand(program);
 addRecordCommand(program);
 addStatusCommand(program);
 addInitCommand(program);

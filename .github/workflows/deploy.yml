@@ -1,4 +1,5 @@
-# Deploys each merge to staging, then to prod. It is idle until the variable FLOTILLA_STACKS lists a stack.
+# Deploys each merge to staging, then to prod, each only if the variable FLOTILLA_STACKS lists it.
+# A stack of another name needs a job of its own here.
 name: Deploy
 
 on:

@@ -35,7 +35,7 @@ jobs:
           kubeconfig: ${{ secrets.KUBECONFIG_DATA }}
       - name: Compare the clusters with what was deployed
         run: |
-          if ! node bin/flotilla.js review --stack "$STACK" --live --refresh --fail-on drift,skipped > report.md; then
+          if ! npx --no -- flotilla review --stack "$STACK" --live --refresh --fail-on drift,skipped > report.md; then
             cat report.md >> "$GITHUB_STEP_SUMMARY"
             exit 1
           fi

@@ -1,4 +1,4 @@
-# One comment for each stack on a pull request. docs/environments.md says how to set this up.
+# One comment for each stack on a pull request. Flotilla's docs/environments.md says how to set this up.
 name: Review
 
 # Never pull_request_target: a review runs the branch's code.
@@ -52,7 +52,7 @@ jobs:
           fetch-depth: 2
       - uses: ./.github/actions/setup
       - name: Compare with the base branch
-        run: node bin/flotilla.js review --stack "$STACK" --base "$(git rev-parse HEAD^1)" | tee report.md "$GITHUB_STEP_SUMMARY"
+        run: npx --no -- flotilla review --stack "$STACK" --base "$(git rev-parse HEAD^1)" | tee report.md "$GITHUB_STEP_SUMMARY"
         env:
           STACK: ${{ matrix.stack }}
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -84,7 +84,7 @@ jobs:
         with:
           kubeconfig: ${{ secrets.KUBECONFIG_DATA }}
       - name: Compare with what is deployed
-        run: node bin/flotilla.js review --stack "$STACK" --live | tee report.md "$GITHUB_STEP_SUMMARY"
+        run: npx --no -- flotilla review --stack "$STACK" --live | tee report.md "$GITHUB_STEP_SUMMARY"
         env:
           STACK: ${{ matrix.stack }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
@@ -116,7 +116,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          # The default branch's script and dependencies, which work however broken the pull request is.
+          # The default branch's Flotilla, which works however broken the pull request is.
           ref: ${{ github.event.repository.default_branch }}
       - uses: ./.github/actions/setup
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
@@ -125,7 +125,7 @@ jobs:
         with:
           name: ${{ contains(fromJSON(needs.stacks.outputs.live), matrix.stack) && 'live' || 'offline' }}-${{ matrix.stack }}
           path: ${{ runner.temp }}/report
-      - run: node scripts/bootstrap.js comment "$STACK" "$RUNNER_TEMP/report/report.md"
+      - run: npx --no -- flotilla comment "$STACK" "$RUNNER_TEMP/report/report.md"
         env:
           STACK: ${{ matrix.stack }}
           PULL_REQUEST: ${{ github.event.pull_request.number }}

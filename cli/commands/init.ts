@@ -4,20 +4,12 @@ import { KubeClient } from "../../fleet/live/client";
 import { accessTo, ambientKubeconfigs, readKubeconfig } from "../../fleet/live/kubeconfig";
 import { entryText } from "../init/entry";
 import { readFacts } from "../init/facts";
+import { nameFrom } from "../init/names";
 
 interface InitOptions {
   readonly context: string;
   readonly kubeconfig?: string;
   readonly name?: string;
-}
-
-/** Cloud contexts look like `arn:aws:eks:…:cluster/gpu` or `admin@gpu`. */
-function nameFrom(context: string): string {
-  return (context.split(/[/@]/).at(-1) ?? "")
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, "-")
-    .slice(0, 63)
-    .replace(/^-|-$/g, "");
 }
 
 export function addInitCommand(program: Command): void {

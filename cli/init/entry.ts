@@ -9,7 +9,7 @@ export interface EntryKeys {
 }
 
 /** A value on one line, quoted so that YAML 1.1 and 1.2 read it alike. */
-function inline(value: unknown): string {
+export function inline(value: unknown): string {
   return stringify(canonical(value), { version: "1.1", collectionStyle: "flow", lineWidth: 0 }).trim();
 }
 

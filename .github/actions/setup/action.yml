@@ -7,5 +7,8 @@ runs:
       with:
         node-version: 20
         cache: npm
-    - run: npm ci --ignore-scripts --no-audit --no-fund
+    # Install scripts stay off unless Flotilla comes from git, because then a script has to build it.
+    - run: |
+        built=$(node --print '(require("./package.json").dependencies.flotilla ?? "file:").startsWith("file:").toString()')
+        npm ci --ignore-scripts="$built" --no-audit --no-fund
       shell: bash

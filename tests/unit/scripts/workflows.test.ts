@@ -48,11 +48,11 @@ describe("the workflows", () => {
     }
   });
 
-  /** Runs a job's review step as the runner does, with a `node` that prints a report and exits with `code`. */
+  /** Runs a job's review step as the runner does, with an `npx` that prints a report and exits with `code`. */
   function runReview(job, code: number) {
-    const cwd = folderWith({ node: `#!/bin/sh\necho report\nexit ${code}\n`, summary: "" });
-    chmodSync(join(cwd, "node"), 0o755);
-    const { run } = job.steps.find((step) => step.run?.includes("flotilla.js review"));
+    const cwd = folderWith({ npx: `#!/bin/sh\necho report\nexit ${code}\n`, summary: "" });
+    chmodSync(join(cwd, "npx"), 0o755);
+    const { run } = job.steps.find((step) => step.run?.includes("flotilla review"));
     const env = { PATH: `${cwd}:${process.env.PATH}`, STACK: "prod", GITHUB_STEP_SUMMARY: "summary" };
     const { status } = spawnSync("bash", ["--noprofile", "--norc", "-eo", "pipefail", "-c", run], { cwd, env });
     return [status, readFileSync(join(cwd, "summary"), "utf8")];
@@ -63,6 +63,22 @@ describe("the workflows", () => {
     // Only a named shell gets pipefail.
     assert.equal(defaults.run.shell, "bash");
     for (const job of [jobs.offline, jobs.live]) assert.deepEqual(runReview(job, 1), [1, "report\n"]);
+  });
+
+  it("run install scripts only where Flotilla comes from git, and has to be built", () => {
+    const { run } = steps.find((step) => step.run?.includes("npm ci"));
+    const flagFor = (flotilla) => {
+      const manifest = JSON.stringify({ dependencies: { flotilla } });
+      const cwd = folderWith({ npm: '#!/bin/sh\necho "$2"\n', "package.json": manifest });
+      chmodSync(join(cwd, "npm"), 0o755);
+      const env = { PATH: `${cwd}:${process.env.PATH}`, FORCE_COLOR: "1" };
+      return spawnSync("bash", ["-ec", run], { cwd, env, encoding: "utf8" }).stdout.trim();
+    };
+    assert.deepEqual([undefined, "file:vendor/a.tgz", "git+https://git.example.com/a.git#abc"].map(flagFor), [
+      "--ignore-scripts=true",
+      "--ignore-scripts=true",
+      "--ignore-scripts=false",
+    ]);
   });
 
   it("say nothing at night unless there is drift", () => {

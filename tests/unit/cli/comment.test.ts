@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { main } from "../../../scripts/comment";
+import { postReport } from "../../../cli/comment/github";
 import { folderWith, ROOT } from "../../support/offline";
 
 const BOT = { login: "github-actions[bot]" };
@@ -77,11 +77,11 @@ describe("the pull-request comment", () => {
   });
   const reportFile = (report?: string) =>
     join(folderWith(report === undefined ? {} : { "report.md": report }), "report.md");
-  const post = (report?: string, stack = "prod") => main([stack, reportFile(report)], variables());
+  const post = (report?: string, stack = "prod") => postReport(stack, reportFile(report), variables());
 
   it("is created as the workflow runs it, with the report unchanged", async () => {
     const report = '## Stack `prod`: "$(quoted)" \\n é <b>';
-    await promisify(execFile)(process.execPath, ["scripts/bootstrap.js", "comment", "prod", reportFile(report)], {
+    await promisify(execFile)(process.execPath, ["bin/flotilla.js", "comment", "prod", reportFile(report)], {
       cwd: ROOT,
       env: variables(),
     });
@@ -141,7 +141,7 @@ describe("the pull-request comment", () => {
       message: "GitHub answered 403 to POST issues/7/comments.\n  Give the job the permission pull-requests: write.",
     });
     await assert.rejects(
-      main(["prod", reportFile()], { ...variables(), PULL_REQUEST: "" }),
+      postReport("prod", reportFile(), { ...variables(), PULL_REQUEST: "" }),
       /malformed: PULL_REQUEST\.$/,
     );
   });

@@ -1,7 +1,7 @@
-/** Keeps one comment for each stack on a pull request. The review workflow runs it as: comment STACK REPORT_FILE */
+/** Keeps one comment for each stack on a pull request. */
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { UserError } from "../components/common";
+import { UserError } from "../../components/common";
 
 /** The account behind a workflow's `GITHUB_TOKEN`. No person can have a name with brackets. */
 const BOT = "github-actions[bot]";
@@ -66,12 +66,7 @@ function commentText(env: Environment, stack: string, marker: string, report: st
     : framed(report);
 }
 
-export async function main(args: readonly string[], variables: NodeJS.ProcessEnv = process.env): Promise<number> {
-  const [stack = "", file] = args;
-  if (!/^[\w.-]+$/.test(stack) || file === undefined || args.length > 2) {
-    console.error("Usage: node scripts/bootstrap.js comment STACK REPORT_FILE");
-    return 2;
-  }
+export async function postReport(stack: string, file: string, variables: NodeJS.ProcessEnv): Promise<void> {
   const { data: env, error } = environment.safeParse(variables);
   if (!env)
     throw new UserError(
@@ -82,5 +77,4 @@ export async function main(args: readonly string[], variables: NodeJS.ProcessEnv
   const id = await findOwnComment(env, marker);
   if (id === undefined) await request(env, "POST", `${env.PULL_REQUEST}/comments`, text);
   else await request(env, "PATCH", `comments/${id}`, text);
-  return 0;
 }
