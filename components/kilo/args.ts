@@ -2,22 +2,31 @@ import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import {
   cidr,
+  dnsLabel,
   dnsSubdomain,
   generationArg,
   input,
   labelKey,
   labels,
-  labelValue,
   matching,
   port,
   type Rotation,
   refusal,
+  scalarText,
   scopeShape,
   withDefault,
   workloadShape,
 } from "../common";
 import { isRemote, parseEndpoint } from "./addresses";
-import { CNI_DEFAULTS, DEFAULT_ADVERTISE, DEFAULT_KEEPALIVE, DEFAULT_SUBNET } from "./defaults";
+import {
+  CNI_DEFAULTS,
+  DEFAULT_ADVERTISE,
+  DEFAULT_KEEPALIVE,
+  DEFAULT_SUBNET,
+  DEFAULT_TOPOLOGY_LABEL,
+  KUBELET_ADDRESS,
+  SYSTEM_NAMESPACE,
+} from "./defaults";
 
 const endpoint = z.string().superRefine((text, context) => {
   const host = parseEndpoint(text)?.host;
@@ -43,18 +52,20 @@ const wireguardKey = matching(
 
 const internalIp = z
   .string()
+  // Kilo's own spellings.
+  .overwrite((text) => (text === "-" || text === "" ? "none" : text))
   .refine(
     (text) => text === "none" || ipaddr.IPv4.isValidCIDRFourPartDecimal(text),
     refusal("This is not an address with its prefix length.", 'Write it as 192.168.1.10/24, or as "none".'),
   );
 
 export const kiloNode = z.strictObject({
-  location: labelValue.optional().describe("Its location, in place of the value of `topologyLabel`."),
+  location: scalarText().optional().describe("Its location, in place of the value of `topologyLabel`."),
   leader: z.boolean().optional().describe("Prefer this node as the one that holds its location's tunnels."),
   endpoint: endpoint.optional().describe("Where other locations dial it, as `host:port`. It listens on that port."),
   internalIp: internalIp
     .optional()
-    .describe("Its private address, as `192.168.1.10/24`. `none` makes the node a location of its own."),
+    .describe("Its private address, as `192.168.1.10/24`. `none` or `-` makes the node a location of its own."),
   keepalive: keepalive.optional().describe("Seconds between its keepalives, for a node behind NAT."),
   allowedLocationIps: z
     .array(cidr)
@@ -113,6 +124,11 @@ export const ADVERTISABLE = ["pods", "services", "nodes"] as const;
 
 /** What a stack file has under a cluster's `kilo`, as far as the component takes it unchanged. */
 export const kiloShape = {
+  namespace: dnsLabel.default(SYSTEM_NAMESPACE).describe("Where it runs. A change stops Kilo on all nodes at once."),
+  createNamespace: z
+    .boolean()
+    .optional()
+    .describe("False leaves the namespace to you. `default` and `kube-*` are never created."),
   distribution: z
     .enum(["kubeadm", "k3s", "typhoon", "bootkube"])
     .default("kubeadm")
@@ -128,33 +144,47 @@ export const kiloShape = {
   inClusterConfig: z
     .boolean()
     .optional()
-    .describe(byCni("Reach the API server by its Service, not a kubeconfig. k3s always does.", "inClusterConfig")),
+    .describe(
+      "Reach the API server by its Service, not a kubeconfig. By default true with Cilium, but on k3s only in one location.",
+    ),
   advertise: z
     .array(z.enum(ADVERTISABLE))
     .optional()
     .describe(withDefault("What linked clusters route here, besides the WireGuard range.", DEFAULT_ADVERTISE)),
   peers: z.record(dnsSubdomain, peer).default({}).describe("Laptops and outside networks, by name."),
   listenPort: port.default(51820).describe("WireGuard's UDP port on the nodes. A forwarded endpoint may have another."),
-  interface: matching("[A-Za-z][-\\w]{0,14}", "an interface's name", "Use at most 15 letters, digits and hyphens.")
+  interface: matching(
+    "[A-Za-z0-9][-\\w.]{0,14}",
+    "an interface's name",
+    "Use at most 15 letters, digits, hyphens, underscores and dots.",
+  )
     .default("kilo0")
     .describe("The WireGuard interface's name."),
-  mtu: z.int().min(576).max(65535).optional().describe("That interface's MTU. By default the uplink's, less 80."),
+  mtu: z
+    .union(
+      [z.int().min(576).max(65535), z.literal("auto")],
+      refusal("This is not an MTU.", "Write auto, or a number of bytes without quotes, such as 1420."),
+    )
+    .optional()
+    .describe("That interface's MTU. `auto`, the default, is the uplink's less 80."),
   granularity: z
     .enum(["location", "full"])
     .default("location")
     .describe("Whether tunnels join locations, or every pair of nodes."),
   topologyLabel: labelKey
     .optional()
-    .describe("The node label that names locations. Kilo's default is `topology.kubernetes.io/region`."),
+    .describe(withDefault("The node label that names locations.", DEFAULT_TOPOLOGY_LABEL)),
   encapsulate: z
     .enum(["always", "crosssubnet", "never"])
     .optional()
     .describe(byCni("When packets within a location are wrapped.", "encapsulate")),
   internalCidrs: z
-    .array(cidr)
+    .array(z.union([cidr, z.literal(KUBELET_ADDRESS)]))
     .min(1)
     .optional()
-    .describe("Where to look for a node's private address. With Flannel and Cilium, by default the kubelet's."),
+    .describe(
+      `Where to look for a node's private address. \`${KUBELET_ADDRESS}\`, the default with Flannel and Cilium, is the kubelet's.`,
+    ),
   prioritisePrivateAddresses: z.boolean().default(false).describe("Dial other locations at their private addresses."),
   iptablesForwardRules: z
     .boolean()

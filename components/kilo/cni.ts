@@ -7,14 +7,14 @@ const CONFIG_KEY = "cni-conf.json";
 const DEFAULT_MTU = 1420;
 
 /** `kg` fills in each node's pod range. */
-export function cniConfigData({ mtu = DEFAULT_MTU }: KiloSettings): Record<string, string> {
+export function cniConfigData({ mtu }: KiloSettings): Record<string, string> {
   const bridge = {
     name: "kubernetes",
     type: "bridge",
     bridge: "kube-bridge",
     isDefaultGateway: true,
     forceAddress: true,
-    mtu,
+    mtu: typeof mtu === "number" ? mtu : DEFAULT_MTU,
     ipam: { type: "host-local" },
   };
   const portmap = { type: "portmap", snat: true, capabilities: { portMappings: true } };

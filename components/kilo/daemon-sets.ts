@@ -12,7 +12,7 @@ import {
 } from "../common";
 import { type Gateway, type KiloSettings, rotationOf } from "./args";
 import { cniConfigData } from "./cni";
-import { DISTRIBUTIONS, GATEWAY_NAME, NAME, NAMESPACE, USERSPACE_NAME } from "./flavours";
+import { DISTRIBUTIONS, GATEWAY_NAME, NAME, USERSPACE_NAME } from "./flavours";
 import { GATEWAY_LABEL, KERNEL_LABEL } from "./nodes";
 import { kiloPod } from "./pod";
 
@@ -40,7 +40,7 @@ function ordinaryNodes({ gateway, wireguard }: KiloSettings, userspace: boolean)
 function agents(scope: Scope, settings: KiloSettings, name: string, pods: string, userspace: boolean) {
   return daemonSet(scope, {
     name,
-    namespace: NAMESPACE,
+    namespace: settings.namespace,
     selector: selector(pods),
     annotations: rollOnCniConfig(settings),
     pod: kiloPod(scope, settings, { gateway: false, userspace }),
@@ -75,7 +75,7 @@ export function gatewayDaemonSet(
   const userspace = (settings.nodes[gateway.node]?.wireguard ?? settings.wireguard) === "userspace";
   return daemonSet(scope, {
     name: GATEWAY_NAME,
-    namespace: NAMESPACE,
+    namespace: settings.namespace,
     selector: selector(GATEWAY_NAME),
     annotations: {
       ...rollOnCniConfig(settings),

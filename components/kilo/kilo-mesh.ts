@@ -4,8 +4,11 @@ import {
   allowInCluster,
   asWorkload,
   createCrd,
+  createNamespace,
   derive,
+  formatProblem,
   generatePassword,
+  isError,
   mapValues,
   ProblemsError,
   parseArgs,
@@ -26,8 +29,9 @@ import {
 import { checkHandshake, checkKilo } from "./check";
 import { cniConfigData } from "./cni";
 import { gatewayDaemonSet, mainDaemonSet, PART_OF, userspaceDaemonSet } from "./daemon-sets";
-import { GATEWAY_NAME, NAME, NAMESPACE } from "./flavours";
+import { GATEWAY_NAME, NAME } from "./flavours";
 import { privateKeyFromPassword, publicKeyOf, suppliedPrivateKey } from "./keys";
+import { createsNamespace } from "./namespace";
 import { kiloNodeMarks } from "./nodes";
 import { gatewayAsPeer, LINK_LABEL, PEER_API, PEER_CRD, PEER_CRD_NAME, peerSpec } from "./peers";
 import { POD_MONITOR_API } from "./requirements";
@@ -48,8 +52,6 @@ const AS_GATEWAY = asWorkload("The cluster's link to the hub drops for some seco
   interruptsOnHub: "**Every link of the mesh drops**: for seconds, or about 3 minutes for an idle spoke behind NAT.",
 });
 
-const OBJECT = { name: NAME, namespace: NAMESPACE };
-
 const RULES = [
   rule("", ["nodes"], ["list", "patch", "watch"]),
   rule("kilo.squat.ai", ["peers"], ["list", "watch"]),
@@ -58,6 +60,8 @@ const RULES = [
 
 /** Kilo on one cluster: a WireGuard mesh between its locations, and through its gateway to other clusters. */
 export class KiloMesh extends pulumi.ComponentResource {
+  /** Only if the component makes it. */
+  readonly namespace?: k8s.core.v1.Namespace;
   readonly crd: k8s.apiextensions.v1.CustomResourceDefinition;
   readonly serviceAccount: k8s.core.v1.ServiceAccount;
   readonly clusterRole: k8s.rbac.v1.ClusterRole;
@@ -75,6 +79,8 @@ export class KiloMesh extends pulumi.ComponentResource {
 
   private readonly settings: KiloSettings;
   private readonly scope: Scope;
+  /** The name and namespace of most objects. */
+  private readonly object: { readonly name: string; readonly namespace: string };
   private readonly member: Member;
   private readonly routes: RouteTable;
 
@@ -83,16 +89,20 @@ export class KiloMesh extends pulumi.ComponentResource {
     super("flotilla:index:KiloMesh", name, {}, opts);
     this.settings = settings;
     this.scope = new Scope(name, NAME, settings, this);
+    this.object = { name: NAME, namespace: settings.namespace };
     this.member = { settings, title: name, place: (path) => [name, ...path] };
     this.routes = new RouteTable(this.member);
 
+    this.namespace = createsNamespace(settings)
+      ? createNamespace(this.scope, "namespace", settings.namespace, "privileged")
+      : undefined;
     this.crd = createCrd(this.scope, "crd", PEER_CRD_NAME, PEER_CRD);
     this.serviceAccount = this.createAccount();
     const access = {
       child: "cluster-role",
       name: NAME,
       rules: RULES,
-      accounts: [OBJECT],
+      accounts: [this.object],
       after: [this.serviceAccount],
     };
     [this.clusterRole, this.clusterRoleBinding] = allowInCluster(this.scope, access);
@@ -127,7 +137,8 @@ export class KiloMesh extends pulumi.ComponentResource {
       ...this.routes.link(other.member, far),
       ...other.routes.link(this.member, near),
     ];
-    if (problems.length > 0) throw new ProblemsError(problems, subject);
+    if (problems.some(isError)) throw new ProblemsError(problems, subject);
+    if (this.settings.logWarnings) for (const problem of problems) void pulumi.log.warn(formatProblem(problem));
     return [
       this.admit(other.settings.clusterId, other.gateway.asPeer),
       other.admit(this.settings.clusterId, this.gateway.asPeer),
@@ -135,8 +146,12 @@ export class KiloMesh extends pulumi.ComponentResource {
   }
 
   private createAccount(): k8s.core.v1.ServiceAccount {
-    const metadata = this.scope.metadata(OBJECT);
-    return new k8s.core.v1.ServiceAccount(this.scope.id("service-account"), { metadata }, { parent: this });
+    const metadata = this.scope.metadata(this.object);
+    return new k8s.core.v1.ServiceAccount(
+      this.scope.id("service-account"),
+      { metadata },
+      this.scope.after(this.namespace),
+    );
   }
 
   private markNodes(): Record<string, k8s.core.v1.NodePatch> {
@@ -148,8 +163,8 @@ export class KiloMesh extends pulumi.ComponentResource {
   }
 
   private configureCni(): k8s.core.v1.ConfigMap {
-    const args = { metadata: this.scope.metadata(OBJECT), data: cniConfigData(this.settings) };
-    return new k8s.core.v1.ConfigMap(this.scope.id("cni-config"), args, { parent: this });
+    const args = { metadata: this.scope.metadata(this.object), data: cniConfigData(this.settings) };
+    return new k8s.core.v1.ConfigMap(this.scope.id("cni-config"), args, this.scope.after(this.namespace));
   }
 
   /** No DaemonSet waits for another: when a node moves from one to another, the old pod must free the host port. */
@@ -160,7 +175,9 @@ export class KiloMesh extends pulumi.ComponentResource {
     const traits = gatewayKey
       ? AS_GATEWAY
       : asWorkload("Each node in turn loses its mesh routes for some seconds.", { standsBy });
-    return new k8s.apps.v1.DaemonSet(this.scope.id(child), args, { ...this.scope.after(...needs), ...traits });
+    // In a new namespace its pods would wait for the host port that the old ones hold.
+    const opts = { ...this.scope.after(...needs), ...traits, deleteBeforeReplace: true };
+    return new k8s.apps.v1.DaemonSet(this.scope.id(child), args, opts);
   }
 
   private privateKey(gateway: Gateway): pulumi.Output<string> {
@@ -177,9 +194,9 @@ export class KiloMesh extends pulumi.ComponentResource {
   private runGateway(gateway: Gateway): KiloGateway {
     const key = this.privateKey(gateway);
     const publicKey = pulumi.unsecret(derive(key, "public", publicKeyOf));
-    const metadata = this.scope.metadata({ name: GATEWAY_NAME, namespace: NAMESPACE });
+    const metadata = this.scope.metadata({ ...this.object, name: GATEWAY_NAME });
     const args = { metadata, stringData: { key } };
-    const secret = new k8s.core.v1.Secret(this.scope.id("gateway-secret"), args, { parent: this });
+    const secret = new k8s.core.v1.Secret(this.scope.id("gateway-secret"), args, this.scope.after(this.namespace));
     const daemonSet = gatewayDaemonSet(this.scope, this.settings, gateway, publicKey);
     return {
       secret,
@@ -210,7 +227,11 @@ export class KiloMesh extends pulumi.ComponentResource {
       selector: { matchLabels: PART_OF },
       podMetricsEndpoints: [{ port: "metrics", path: "/metrics", interval: `${podMonitor.intervalSeconds}s` }],
     };
-    const args = { ...POD_MONITOR_API, metadata: this.scope.metadata({ ...OBJECT, labels: podMonitor.labels }), spec };
-    return new k8s.apiextensions.CustomResource(this.scope.id("pod-monitor"), args, { parent: this });
+    const args = {
+      ...POD_MONITOR_API,
+      metadata: this.scope.metadata({ ...this.object, labels: podMonitor.labels }),
+      spec,
+    };
+    return new k8s.apiextensions.CustomResource(this.scope.id("pod-monitor"), args, this.scope.after(this.namespace));
   }
 }

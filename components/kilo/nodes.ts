@@ -1,4 +1,5 @@
 import { canonical, mapValues, type NodeMarks, unlessEmpty } from "../common";
+import { formatEndpoint, parseEndpoint } from "./addresses";
 import type { KiloNode, KiloSettings } from "./args";
 import { DEFAULT_KEEPALIVE } from "./defaults";
 
@@ -23,12 +24,18 @@ export const KERNEL_LABEL = "nkml.squat.ai/wireguard";
  */
 export const GATEWAY_LABEL = "flotilla/kilo-gateway";
 
+/** The address in a node's `internalIp`, without its prefix length. */
+export function internalAddressOf({ internalIp }: KiloNode): string | undefined {
+  return internalIp === "none" ? undefined : internalIp?.split("/")[0];
+}
+
 function annotationsOf(node: KiloNode): Record<string, string> {
+  const endpoint = parseEndpoint(node.endpoint ?? "");
   const values: Record<keyof typeof NODE_ANNOTATIONS, string | undefined> = {
     location: node.location,
     // Kilo looks only at whether the annotation is there.
     leader: node.leader ? "true" : undefined,
-    endpoint: node.endpoint,
+    endpoint: endpoint && formatEndpoint(endpoint),
     internalIp: node.internalIp === "none" ? "-" : node.internalIp,
     keepalive: node.keepalive?.toString(),
     allowedLocationIps: unlessEmpty(node.allowedLocationIps)?.join(","),

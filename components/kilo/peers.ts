@@ -68,19 +68,19 @@ export function advertisedRanges(settings: KiloSettings): NetworkRange[] {
   return networkRanges(settings.network).filter(({ kind }) => advertises(settings, kind));
 }
 
+/** Behind a port-forward, what the gateway sends first comes from a port other than its endpoint's. */
+export function keepaliveAsPeer({ listenPort }: KiloSettings, { endpoint, keepalive }: Gateway): number | undefined {
+  const forwarded = parseEndpoint(endpoint ?? "")?.port !== listenPort;
+  return keepalive ?? (forwarded ? DEFAULT_KEEPALIVE : undefined);
+}
+
 /** A gateway as the clusters linked to it see it. */
-export function gatewayAsPeer(
-  settings: KiloSettings,
-  { endpoint, keepalive }: Gateway,
-  publicKey: pulumi.Input<string>,
-): PeerSettings {
-  // Behind a port-forward, what the gateway sends first comes from a port other than its endpoint's.
-  const forwarded = parseEndpoint(endpoint ?? "")?.port !== settings.listenPort;
+export function gatewayAsPeer(settings: KiloSettings, gateway: Gateway, publicKey: pulumi.Input<string>): PeerSettings {
   return {
     publicKey,
     allowedIps: advertisedRanges(settings).map(({ cidr }) => cidr),
-    endpoint,
-    keepalive: keepalive ?? (forwarded ? DEFAULT_KEEPALIVE : undefined),
+    endpoint: gateway.endpoint,
+    keepalive: keepaliveAsPeer(settings, gateway),
   };
 }
 

@@ -1,15 +1,16 @@
 import { type Container, fieldEnv, fromHost, type Mounted, mounted, type Pod, type Scope } from "../common";
 import type { KiloSettings } from "./args";
 import { CNI_CONFIG_MOUNT, cniInstaller, cniVolumes } from "./cni";
-import { KUBECONFIG_PATH, kgFlags } from "./flags";
-import { GATEWAY_NAME, kubeconfigSource, NAME } from "./flavours";
+import { kgFlags } from "./flags";
+import { GATEWAY_NAME, NAME } from "./flavours";
+import { kubeconfigParts } from "./kubeconfig";
+import { PRIVILEGED } from "./security";
 
 interface PodRole {
   readonly gateway: boolean;
   readonly userspace: boolean;
 }
 
-const PRIVILEGED = { privileged: true, runAsUser: 0, runAsNonRoot: false } as const;
 const KEY_DIR = "/var/lib/kilo";
 const SOCKETS = fromHost("wireguard", { path: "/var/run/wireguard", type: "DirectoryOrCreate" });
 
@@ -18,17 +19,6 @@ function keyDir({ gateway }: PodRole): Mounted {
   if (!gateway) return fromHost("kilo-dir", { path: KEY_DIR, type: "DirectoryOrCreate" });
   const secret = { secretName: GATEWAY_NAME, items: [{ key: "key", path: "key" }], defaultMode: 0o400 };
   return mounted({ name: "kilo-dir", secret }, KEY_DIR, true);
-}
-
-function kubeconfig(settings: KiloSettings): Mounted[] {
-  const source = kubeconfigSource(settings);
-  if (!source) return [];
-  const name = "kubeconfig";
-  if ("hostFile" in source) {
-    return [mounted({ name, hostPath: { path: source.hostFile, type: "File" } }, KUBECONFIG_PATH, true)];
-  }
-  const configMap = { name: source.configMap, items: [{ key: source.key, path: "kubeconfig" }] };
-  return [mounted({ name, configMap }, "/etc/kubernetes", true)];
 }
 
 /**
@@ -69,9 +59,10 @@ function sidecar(scope: Scope, settings: KiloSettings): Container {
 
 export function kiloPod(scope: Scope, settings: KiloSettings, role: PodRole): Pod {
   const ownsNetwork = settings.cni === "kilo";
+  const kubeconfig = kubeconfigParts(scope, settings);
   const files = [
     keyDir(role),
-    ...kubeconfig(settings),
+    ...kubeconfig.files,
     fromHost("lib-modules", { path: "/lib/modules", readOnly: true }),
     fromHost("xtables-lock", { path: "/run/xtables.lock", type: "FileOrCreate" }),
     ...(role.userspace ? [SOCKETS] : []),
@@ -97,8 +88,12 @@ export function kiloPod(scope: Scope, settings: KiloSettings, role: PodRole): Po
       { operator: "Exists", effect: "NoSchedule" },
       { operator: "Exists", effect: "NoExecute" },
     ],
-    initContainers: ownsNetwork ? [cniInstaller(scope)] : [],
+    initContainers: [...kubeconfig.initContainers, ...(ownsNetwork ? [cniInstaller(scope)] : [])],
     containers: role.userspace ? [kg, sidecar(scope, settings)] : [kg],
-    volumes: [...files.map(({ volume }) => volume), ...(ownsNetwork ? cniVolumes(settings) : [])],
+    volumes: [
+      ...files.map(({ volume }) => volume),
+      ...kubeconfig.volumes,
+      ...(ownsNetwork ? cniVolumes(settings) : []),
+    ],
   };
 }

@@ -1,10 +1,21 @@
 import { parseArgs, type Requirement, requireData, requireObject, valueAt } from "../common";
-import { overlap, rangeOf } from "./addresses";
-import { type Gateway, type KiloMeshArgs, type KiloSettings, kiloMeshArgs } from "./args";
-import { kubeconfigSource, NAMESPACE } from "./flavours";
-import { ANNOTATION_PREFIX, kiloNodeMarks, NODE_ANNOTATIONS } from "./nodes";
+import { type KiloMeshArgs, type KiloSettings, kiloMeshArgs } from "./args";
+import { SYSTEM_NAMESPACE } from "./defaults";
+import { kubeconfigSource } from "./kubeconfig";
+import { COMPARE_NODES, faultOfNode } from "./live-node";
+import { namespaceRequirements } from "./namespace";
+import { kiloNodeMarks } from "./nodes";
+import type { WARNINGS } from "./warnings";
 
 export const POD_MONITOR_API = { apiVersion: "monitoring.coreos.com/v1", kind: "PodMonitor" } as const;
+
+const POD_MONITOR: Requirement = {
+  type: "api",
+  ...POD_MONITOR_API,
+  reason: "Kilo's metrics are to be scraped through one",
+  fix: "Install the Prometheus Operator, or remove kilo.metrics.podMonitor.",
+  path: ["metrics", "podMonitor"],
+};
 
 function kubeconfigRequirements(settings: KiloSettings): Requirement[] {
   const source = kubeconfigSource(settings);
@@ -14,72 +25,52 @@ function kubeconfigRequirements(settings: KiloSettings): Requirement[] {
     fix: "Correct kilo.distribution, or set kilo.inClusterConfig: true.",
     path: ["distribution"],
   };
-  return [requireData("ConfigMap", { namespace: NAMESPACE, name: source.configMap, keys: [source.key] }, need)];
+  return [requireData("ConfigMap", { namespace: SYSTEM_NAMESPACE, name: source.configMap, keys: [source.key] }, need)];
 }
 
-/** Flotilla's own annotations follow the stack, so only those that somebody else has set can be in the way. */
-function foreignAnnotation(node: unknown, key: string): unknown {
-  const entries = (valueAt(node, ["metadata", "managedFields"]) ?? []) as readonly { manager: string }[];
-  const owners = entries.filter((entry) => valueAt(entry, ["fieldsV1", "f:metadata", "f:annotations", `f:${key}`]));
-  const ours = owners.length > 0 && owners.every(({ manager }) => manager.startsWith("flotilla/"));
-  return ours ? undefined : valueAt(node, ["metadata", "annotations", key]);
+/** Cilium may live in any namespace, so a config that is not found is only a warning. */
+function ciliumRequirements(): Requirement[] {
+  const config = { namespace: SYSTEM_NAMESPACE, name: "cilium-config" };
+  return [
+    requireData("ConfigMap", config, {
+      optional: true,
+      code: "kilo-cilium-unchecked" satisfies keyof typeof WARNINGS,
+      reason: "only it shows whether Cilium takes pod addresses from each node's podCIDR, as Kilo needs",
+      fix: "If Cilium runs in another namespace, see that its cilium-config has ipam: kubernetes. If it does not run, correct kilo.cni.",
+      path: ["cni"],
+      standIn: { data: { ipam: "kubernetes" } },
+    }),
+    requireData("ConfigMap", config, {
+      ifPresent: true,
+      reason: "Kilo routes each node's podCIDR, which Cilium follows only with ipam: kubernetes",
+      fix: "Install Cilium with ipam.mode=kubernetes. A change of mode cuts off the pods that are running.",
+      path: ["cni"],
+      inspect(object) {
+        const mode = valueAt(object, ["data", "ipam"]) ?? "cluster-pool";
+        return mode === "kubernetes" ? undefined : `has the ipam mode ${mode}`;
+      },
+    }),
+  ];
 }
 
-/** An annotation from an earlier installation that would take the links away from the gateway. */
-function leftover(
-  { listenPort, nodes }: KiloSettings,
-  gateway: Gateway,
-  name: string,
-  node: unknown,
-): string | undefined {
-  const harmful: Partial<Record<keyof typeof NODE_ANNOTATIONS, (value: string) => boolean>> = {
-    location: (value) => value !== "",
-    leader: () => name !== gateway.node,
-    endpoint: (value) => name === gateway.node && !value.endsWith(`:${listenPort}`),
-    internalIp: (value) => ["", "-"].includes(value) && Object.keys(nodes).length > 1,
-  };
-  for (const [setting, isHarmful] of Object.entries(harmful)) {
-    const key = ANNOTATION_PREFIX + NODE_ANNOTATIONS[setting as keyof typeof harmful];
-    const value = foreignAnnotation(node, key);
-    if (typeof value === "string" && isHarmful(value)) return key;
-  }
-  return undefined;
-}
-
-/** A fault that only the live node shows. With it, Kilo's pods would run but carry no traffic. */
-function faultOfNode(settings: KiloSettings, name: string, node: unknown): string | undefined {
-  const { gateway, cni, network } = settings;
-  const backend = valueAt(node, ["metadata", "annotations", "flannel.alpha.coreos.com/backend-type"]);
-  if (cni === "flannel" && backend !== undefined && backend !== "vxlan") {
-    return `runs Flannel's ${backend} backend, while Kilo works with vxlan alone`;
-  }
-  if (!gateway) return undefined;
-  const pods = valueAt(node, ["spec", "podCIDR"]);
-  if (typeof pods === "string" && network.podCidr && !pods.includes(":")) {
-    if (!overlap(rangeOf(pods), rangeOf(network.podCidr))) return `has its pods in ${pods}, outside network.podCidr`;
-  }
-  const key = leftover(settings, gateway, name, node);
-  return key && `has the annotation ${key}, which would break the gateway's links until it is removed`;
+function nodeRequirement(settings: KiloSettings, name: string): Requirement {
+  return requireObject("v1", "Node", name, {
+    reason: name === settings.gateway?.node ? "it is Kilo's gateway" : "the stack declares it",
+    fix: COMPARE_NODES,
+    path: Object.hasOwn(settings.nodes, name) ? ["nodes", name] : ["gateway", "node"],
+    inspect: (node) => faultOfNode(settings, name, node),
+  });
 }
 
 /** What a `KiloMesh` expects of its cluster. The paths start at the component's arguments. */
 export function kiloRequirements(args: KiloMeshArgs): Requirement[] {
   const settings = parseArgs("KiloMesh", kiloMeshArgs, args);
-  const names = Object.keys({ ...settings.nodes, ...kiloNodeMarks(settings) });
-  const nodes = names.map((name) =>
-    requireObject("v1", "Node", name, {
-      reason: name === settings.gateway?.node ? "it is Kilo's gateway" : "the stack declares it",
-      fix: "Compare the stack with: kubectl --context CONTEXT get nodes --output yaml",
-      path: Object.hasOwn(settings.nodes, name) ? ["nodes", name] : ["gateway", "node"],
-      inspect: (node) => faultOfNode(settings, name, node),
-    }),
-  );
-  const podMonitor: Requirement = {
-    type: "api",
-    ...POD_MONITOR_API,
-    reason: "Kilo's metrics are to be scraped through one",
-    fix: "Install the Prometheus Operator, or remove kilo.metrics.podMonitor.",
-    path: ["metrics", "podMonitor"],
-  };
-  return [...kubeconfigRequirements(settings), ...nodes, ...(settings.metrics.podMonitor ? [podMonitor] : [])];
+  const nodes = Object.keys({ ...settings.nodes, ...kiloNodeMarks(settings) });
+  return [
+    ...namespaceRequirements(settings),
+    ...kubeconfigRequirements(settings),
+    ...(settings.cni === "cilium" ? ciliumRequirements() : []),
+    ...nodes.map((name) => nodeRequirement(settings, name)),
+    ...(settings.metrics.podMonitor ? [POD_MONITOR] : []),
+  ];
 }

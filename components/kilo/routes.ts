@@ -1,6 +1,6 @@
 /** Kilo installs a peer's ranges over whatever routes are there, and says nothing. So overlaps are refused here. */
-import { error, formatPath, type Path, type Problem, sortedEntries } from "../common";
-import { hostRange, overlap, parseEndpoint, type Range, RangeSet, rangeOf } from "./addresses";
+import { type ErrorCode, error, formatPath, type Path, type Problem, sortedEntries } from "../common";
+import { endpointIdentity, hostRange, overlap, parseEndpoint, type Range, RangeSet, rangeOf } from "./addresses";
 import type { Gateway, KiloSettings } from "./args";
 import { DEFAULT_SUBNET } from "./defaults";
 import { advertisedRanges, networkRanges, type RangeKind } from "./peers";
@@ -12,6 +12,8 @@ export interface Member {
   readonly title: string;
   /** Where one of the component's arguments was written. */
   readonly place: (path: Path) => Path;
+  /** The labels that a node is known to have. */
+  readonly labelsOf?: (node: string) => Readonly<Record<string, string>> | undefined;
 }
 
 export interface Route extends Range {
@@ -33,8 +35,8 @@ export interface Clash extends Problem {
   readonly other: Path;
 }
 
-function clash(path: Path, other: Path, cause: string, fix: string): Clash {
-  return { ...error(path, cause, fix), other };
+function clash(code: ErrorCode, path: Path, other: Path, cause: string, fix: string): Clash {
+  return { ...error(code, path, cause, fix), other };
 }
 
 export function describeRange({ path, text }: Range): string {
@@ -107,7 +109,7 @@ export class RouteTable {
   private take({ name, path, endpoint, publicKey }: Remote): Clash[] {
     const claims: [string, unknown, Path][] = [
       ["name", name, path],
-      ["endpoint", endpoint, [...path, "endpoint"]],
+      ["endpoint", endpoint && endpointIdentity(endpoint), [...path, "endpoint"]],
       ["public key", publicKey, [...path, "publicKey"]],
     ];
     return claims.flatMap(([what, value, at]) => {
@@ -118,14 +120,14 @@ export class RouteTable {
         return [];
       }
       const cause = `This has the same ${what} as ${formatPath(other)}, and both are peers of ${this.member.title}.`;
-      return [clash(at, other, cause, `Give each its own ${what}.`)];
+      return [clash("duplicate", at, other, cause, `Give each its own ${what}.`)];
     });
   }
 
   private route(route: Route): Clash[] {
     const { title } = this.member;
     const overlapping = (other: Range, consequence: string, fix: string): Clash[] => [
-      clash(route.path, other.path, `${route.text} overlaps ${describeRange(other)}, ${consequence}.`, fix),
+      clash("overlap", route.path, other.path, `${route.text} overlaps ${describeRange(other)}, ${consequence}.`, fix),
     ];
     const local = this.local.find((range) => overlap(range, route));
     if (local) return overlapping(local, `so ${title} would send its own traffic into the tunnel`, separate(route));
@@ -147,6 +149,6 @@ export class RouteTable {
     const cause = `${address.text} lies in ${describeRange(route)}, so ${this.member.title} would route the tunnel into itself.`;
     const otherwise =
       route.kind && route.kind !== "wireguard" ? `, or leave "${route.kind}" out of kilo.advertise` : "";
-    return clash(address.path, route.path, cause, `Use an endpoint outside that range${otherwise}.`);
+    return clash("overlap", address.path, route.path, cause, `Use an endpoint outside that range${otherwise}.`);
   }
 }

@@ -19,11 +19,13 @@ describe("Kilo on real API servers", () => {
       .map(({ op, name }) => `${op} ${name}`);
   }
 
-  const pods = (cluster) => live.kube(cluster).list("v1", "Pod", "kube-system");
+  const pods = (cluster, namespace = "kube-system") => live.kube(cluster).list("v1", "Pod", namespace);
   const uids = async (cluster) => (await pods(cluster)).map(({ metadata }) => metadata.uid).sort();
   const peerNames = async (cluster) => (await live.kube(cluster).list(...PEER)).map(({ metadata }) => metadata.name);
-  const placed = async (cluster) =>
-    (await pods(cluster)).map(({ metadata, spec }) => `${spec.nodeName} ${metadata.ownerReferences[0].name}`).sort();
+  const placed = async (cluster, namespace?) =>
+    (await pods(cluster, namespace))
+      .map(({ metadata, spec }) => `${spec.nodeName} ${metadata.ownerReferences[0].name}`)
+      .sort();
 
   async function assertKnownTo(holder, cluster) {
     const key = await appliedPrivateKey(live.kube(cluster));
@@ -65,9 +67,10 @@ describe("Kilo on real API servers", () => {
               const name = [distribution, cni, wireguard, Boolean(gateway)].join("-");
               new KiloMesh(name, { distribution, cni, wireguard, gateway, network, peers });
             }
+      new KiloMesh("locations", { distribution: "k3s", granularity: "full" });
     });
     const objects = ["DaemonSet", "ConfigMap", "Peer"].flatMap((kind) => manifests(recording, kind));
-    assert.equal(manifests(recording, "DaemonSet").length, 72 + 24 + 36);
+    assert.equal(manifests(recording, "DaemonSet").length, 72 + 24 + 36 + 1);
     for (const text of new Set(objects.map((object) => JSON.stringify(object)))) {
       const object = JSON.parse(text);
       // Under a new name, or it would be checked as an update of the deployed one.
@@ -116,7 +119,7 @@ describe("Kilo on real API servers", () => {
   });
 
   // The old pod holds the host port that the new one needs, so a wrong order would wait until the time limit.
-  it("hands a node over when its gateway is moved or removed", async () => {
+  it("hands a node over when its gateway is moved or removed, or Kilo changes its namespace", async () => {
     const moved = edge({ gateway: { node: "edge-2" } }, { rotate: { wireguard: 2 } });
     await deploy({ hub: hub(), edge: moved });
     await eventually(async () => assert.deepEqual(await placed("edge"), ["edge-1 kilo", "edge-2 kilo-gateway"]));
@@ -125,9 +128,15 @@ describe("Kilo on real API servers", () => {
     assert(!("kilo.squat.ai/leader" in (await live.kube("edge").get("v1", "Node", "edge-1")).metadata.annotations));
     assertNoKeyIn(live.state());
 
-    await deploy({ hub: hub(), edge: edge({ gateway: undefined }) });
+    // In the same run, the hub's Kilo moves to a namespace of its own.
+    const key = await appliedPrivateKey(live.kube("hub"));
+    await deploy({ hub: hub({ namespace: "mesh" }), edge: edge({ gateway: undefined }) });
     await eventually(async () => assert.deepEqual(await placed("edge"), ["edge-1 kilo", "edge-2 kilo"]));
     assert.deepEqual([await peerNames("hub"), await peerNames("edge")], [[], []]);
+    assert.match(printed, /Kilo moves from kube-system to mesh/);
+    assert.deepEqual([await placed("hub"), await placed("hub", "mesh")], [[], ["hub-1 kilo-gateway"]]);
+    assert.equal(atob((await live.kube("hub").get("v1", "Secret", "kilo-gateway", "mesh")).data.key), key);
+    assert.deepEqual(await live.kube("hub").list("v1", "Secret", "kube-system"), []);
   });
 
   function assertNoKeyIn(text) {

@@ -22,6 +22,7 @@ import {
 import { clusterPath } from "../../model";
 import { checkSecretName } from "../../stack/references";
 import { checkApiServer, type Routed } from "./api-server";
+import { checkFleetEndpoints } from "./endpoints";
 import type { Cluster, Stack } from "./schema";
 import { linkedPairs, memberOf } from "./topology";
 
@@ -35,13 +36,24 @@ function isSure({ dropped }: Stack, name: string): boolean {
 function* checkNodes(cluster: Cluster): Problems {
   for (const [name, { kilo, annotations }] of sortedEntries(cluster.nodes)) {
     const at = (...rest: Path): Path => clusterPath(cluster, "nodes", name, ...rest);
-    if (kilo && !cluster.kilo) yield error(at("kilo"), "This cluster runs no Kilo.", "Turn it on, or remove this key.");
+    if (kilo && !cluster.kilo)
+      yield error("no-effect", at("kilo"), "This cluster runs no Kilo.", "Turn it on, or remove this key.");
     for (const key of Object.keys(annotations).filter((each) => cluster.kilo && each.startsWith(ANNOTATION_PREFIX))) {
       const [setting] = Object.entries(NODE_ANNOTATIONS).find(([, each]) => key === ANNOTATION_PREFIX + each) ?? [];
       const path = at("annotations", key);
       yield setting
-        ? error(path, "Kilo silently ignores a bad value here.", `Use the node's kilo.${setting}, which is checked.`)
-        : error(path, "Kilo either writes this annotation itself, or does not know it.", "Remove this entry.");
+        ? error(
+            "unknown-key",
+            path,
+            "Kilo silently ignores a bad value here.",
+            `Use the node's kilo.${setting}, which is checked.`,
+          )
+        : error(
+            "unknown-key",
+            path,
+            "Kilo either writes this annotation itself, or does not know it.",
+            "Remove this entry.",
+          );
     }
   }
 }
@@ -55,32 +67,35 @@ function checkGateway(stack: Stack, cluster: Cluster): Problem[] {
   if (Object.hasOwn(cluster.nodes, node)) return problems;
   if (isDropped(stack.dropped, clusterPath(cluster, "nodes", node))) return problems;
   const fix = suggest(node, Object.keys(cluster.nodes), `Add ${node}: {} to nodes.`);
-  return [...problems, error(at("node"), `${node} is not among the cluster's nodes.`, fix)];
+  return [...problems, error("unknown-name", at("node"), `${node} is not among the cluster's nodes.`, fix)];
 }
 
 function checkSharedKeys({ clusters }: Stack): Problem[] {
   const secretOf = ({ kilo }: Cluster): string => kilo?.gateway?.privateKeyFrom ?? "";
   return repeats(clusters.filter(secretOf), secretOf).map(([cluster, first]) => {
     const cause = `${first.name} has the same key, and WireGuard tells peers apart by their keys.`;
-    return error(clusterPath(cluster, "kilo", "gateway", "privateKeyFrom"), cause, "Give each gateway its own.");
+    return error(
+      "duplicate",
+      clusterPath(cluster, "kilo", "gateway", "privateKeyFrom"),
+      cause,
+      "Give each gateway its own.",
+    );
   });
 }
 
-/** What is wrong with one entry of `links`, as a cause and a fix. */
-function faultOfLink(cluster: Cluster, name: string, byName: Map<string, Cluster>): [string, string] | undefined {
+function checkLinkName(cluster: Cluster, name: string, path: Path, byName: Map<string, Cluster>): Problem[] {
   const other = byName.get(name);
-  if (!other) return [`There is no cluster "${name}".`, suggest(name, byName.keys())];
-  if (other.retire) return undefined;
-  if (other === cluster) return ["A cluster cannot be linked with itself.", "Remove this entry."];
+  if (!other) return [error("unknown-name", path, `There is no cluster "${name}".`, suggest(name, byName.keys()))];
+  if (other.retire) return [];
+  if (other === cluster)
+    return [error("invalid-value", path, "A cluster cannot be linked with itself.", "Remove this entry.")];
   const lacking = [cluster, other].find(({ kilo }) => !kilo?.gateway);
   if (lacking) {
-    return [
-      `${lacking.name} has no gateway, so ${cluster.name} and ${name} cannot be linked.`,
-      "Give it a kilo.gateway.",
-    ];
+    const cause = `${lacking.name} has no gateway, so ${cluster.name} and ${name} cannot be linked.`;
+    return [error("missing-key", path, cause, "Give it a kilo.gateway.")];
   }
-  const withHub = cluster.role === "hub" || other.role === "hub";
-  return withHub ? ["The hub is linked with every spoke that has a gateway.", "Remove this entry."] : undefined;
+  if (cluster.role !== "hub" && other.role !== "hub") return [];
+  return [error("no-effect", path, "The hub is linked with every spoke that has a gateway.", "Remove this entry.")];
 }
 
 function checkLinkNames(stack: Stack): Problem[] {
@@ -88,8 +103,8 @@ function checkLinkNames(stack: Stack): Problem[] {
   const byName = new Map(clusters.map((cluster) => [cluster.name, cluster]));
   return clusters.flatMap((cluster) =>
     (cluster.kilo?.links ?? []).flatMap((name, index) => {
-      const fault = isSure(stack, name) && isSure(stack, cluster.name) && faultOfLink(cluster, name, byName);
-      return fault ? [error(clusterPath(cluster, "kilo", "links", index), ...fault)] : [];
+      if (!isSure(stack, name) || !isSure(stack, cluster.name)) return [];
+      return checkLinkName(cluster, name, clusterPath(cluster, "kilo", "links", index), byName);
     }),
   );
 }
@@ -103,6 +118,7 @@ function checkIdleGateways(stack: Stack, pairs: readonly Cluster[][]): Problem[]
     .filter(({ kilo }) => Object.keys(kilo?.peers ?? {}).length === 0 && kilo?.links.length === 0)
     .map((spoke) =>
       error(
+        "no-effect",
         clusterPath(spoke, "kilo", "gateway"),
         `This gateway leads nowhere: the hub, ${hub.name}, has none to link ${spoke.name} with.`,
         `Add ${formatPath(clusterPath(hub, "kilo", "gateway"))}, or remove this one.`,
@@ -132,7 +148,7 @@ export function checkMesh(stack: Stack): Problem[] {
   // This fills the route tables, which the check of `apiServer` then reads.
   const ofLinks = checkLinks(checkable.map((pair) => pair.map((each) => members.get(each)) as [Routed, Routed]));
   const gatewayLost = ({ cluster, settings }: Routed): boolean => !sure(cluster) && !settings.gateway;
-  return [
+  const problems = [
     ...[...members.values()].flatMap((each) => (gatewayLost(each) ? [] : checkMember(each, each.table))),
     ...stack.clusters.flatMap((cluster) => [
       ...(cluster.kilo || sure(cluster) ? checkNodes(cluster) : []),
@@ -146,4 +162,5 @@ export function checkMesh(stack: Stack): Problem[] {
       .filter((cluster) => stack.hub && sure(stack.hub) && sure(cluster))
       .flatMap((cluster) => checkApiServer(cluster, members.get(cluster), members.get(stack.hub))),
   ];
+  return [...problems, ...checkFleetEndpoints([...members.values()], problems)];
 }

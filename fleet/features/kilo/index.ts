@@ -1,8 +1,9 @@
 import { IMAGES, under } from "../../../components/common";
-import { KiloMesh, kiloNodeMarks, kiloRequirements } from "../../../components/kilo";
+import { KiloMesh, kiloNodeMarks, kiloRequirements, WARNINGS } from "../../../components/kilo";
 import type { Feature, PerCluster } from "../feature";
 import type { Offers } from "../offers";
 import { checkMesh } from "./check";
+import { checkServer } from "./check-server";
 import { type Cluster, keys, type Stack } from "./schema";
 import { linkedPairs, memberOf } from "./topology";
 
@@ -27,6 +28,7 @@ export const kilo: Feature<typeof keys, KiloMesh, never> = {
   title: "Kilo",
   keys,
   images: { kilo: IMAGES.kilo, wireguardGo: IMAGES.wireguardGo },
+  warnings: WARNINGS,
   credentials: {
     wireguard: {
       description: "The Kilo gateway's private key.",
@@ -35,6 +37,7 @@ export const kilo: Feature<typeof keys, KiloMesh, never> = {
   },
   offers: { mesh, distribution: () => (cluster: Cluster) => cluster.kilo?.distribution },
   check: checkMesh,
+  checkServer,
   requirements(_stack, cluster) {
     const member = memberOf(cluster);
     return member ? under(member.place, kiloRequirements(member.settings)) : [];

@@ -1,7 +1,6 @@
 /** The mesh as a recording shows it. Nothing here needs the stack, so it works on another commit's recording too. */
-import { isIPv6 } from "node:net";
 import { compareText, valueAt } from "../../../components/common";
-import { LINK_LABEL, NO_ENDPOINT, PEER_API, type PeerSpec } from "../../../components/kilo";
+import { formatEndpoint, LINK_LABEL, NO_ENDPOINT, PEER_API, type PeerSpec } from "../../../components/kilo";
 import { clusterIdOf, type Recording } from "../../recording/recording";
 
 /** A tunnel between two clusters. It carries traffic both ways; `from` is the id that sorts first. */
@@ -18,8 +17,7 @@ export interface Link {
 
 function endpointOf({ endpoint: { dnsOrIP, port } }: PeerSpec): string | undefined {
   const host = dnsOrIP.dns ?? dnsOrIP.ip ?? "";
-  if (host === NO_ENDPOINT.host) return undefined;
-  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  return host === NO_ENDPOINT.host ? undefined : formatEndpoint({ host, port });
 }
 
 /** One for each pair of clusters that hold a Peer for each other, sorted by their ids. */

@@ -1,6 +1,6 @@
 /** From a stack to each cluster's Kilo settings, and to the pairs that are linked. */
 import { ANY, mapValues, moved, type Path, startsWith } from "../../../components/common";
-import type { KiloSettings, Member } from "../../../components/kilo";
+import { type KiloSettings, labelledLocations, type Member, namesApiServer } from "../../../components/kilo";
 import { clusterPath, generationOf, scopeOf } from "../../model";
 import type { Cluster, Stack } from "./schema";
 
@@ -8,11 +8,21 @@ export interface FleetMember extends Member {
   readonly cluster: Cluster;
 }
 
+/** The component cannot see labels, so it is told when they put a k3s cluster into several locations. */
+function inClusterConfigOf({ kilo, nodes, nodePools, workloadDefaults }: Cluster): boolean | undefined {
+  if (kilo?.distribution !== "k3s" || kilo.inClusterConfig !== undefined || kilo.gateway) return kilo?.inClusterConfig;
+  const labels = [...Object.values(nodes), ...Object.values(nodePools)].map((each) => each.labels);
+  return labelledLocations(kilo, labels).length > 1 && !namesApiServer({ ...kilo, workloadDefaults })
+    ? false
+    : undefined;
+}
+
 /** A supplied private key is left for the deployment to add. */
 function settingsOf(cluster: Cluster, { links: _, gateway, ...kilo }: NonNullable<Cluster["kilo"]>): KiloSettings {
   const generation = generationOf(cluster, "wireguard");
   return {
     ...kilo,
+    inClusterConfig: inClusterConfigOf(cluster),
     gateway: gateway && { node: gateway.node, endpoint: gateway.endpoint, keepalive: gateway.keepalive, generation },
     nodes: mapValues(cluster.nodes, (node) => node.kilo ?? {}),
     patchNodes: false,
@@ -24,7 +34,7 @@ function settingsOf(cluster: Cluster, { links: _, gateway, ...kilo }: NonNullabl
 function placeIn(cluster: Cluster, path: Path): Path {
   if (startsWith(path, ["nodes", ANY, ANY]))
     return clusterPath(cluster, ...moved(path, ["nodes", ANY], ["nodes", ANY, "kilo"]));
-  const ofCluster = ["nodes", "network", "workloadDefaults"].some((key) => startsWith(path, [key]));
+  const ofCluster = ["nodes", "network", "workloadDefaults", "images"].some((key) => startsWith(path, [key]));
   return clusterPath(cluster, ...(ofCluster ? [] : ["kilo"]), ...path);
 }
 
@@ -36,6 +46,7 @@ export function memberOf(cluster: Cluster): FleetMember | undefined {
       settings: settingsOf(cluster, cluster.kilo),
       title: cluster.role === "hub" ? "the hub" : cluster.name,
       place: (path) => placeIn(cluster, path),
+      labelsOf: (node) => cluster.nodes[node]?.labels,
     }
   );
 }

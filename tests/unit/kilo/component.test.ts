@@ -4,10 +4,10 @@ import { KiloMesh, kiloRequirements } from "../../../components";
 import { kiloMeshArgs } from "../../../components/kilo/args";
 import { ALICE, east, hub } from "../../support/mesh";
 import { manifest, manifests, recordComponent } from "../../support/offline";
+import { flagsOf } from "./cases";
 
 const deploy = (args) => recordComponent(() => new KiloMesh("a/kilo", args));
 const podOf = (recording, name = "kilo") => manifest(recording, "DaemonSet", name).spec.template.spec;
-const flagsOf = (pod) => Object.fromEntries(pod.containers[0].args.map((arg) => arg.slice(2).split("=")));
 const volumeOf = (pod, name) => pod.volumes.find((volume) => volume.name === name);
 const termsOf = (pod) => pod.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms;
 const argsOf = ({ context, network, kilo }) => ({ clusterId: context, network, ...kilo });
@@ -86,8 +86,10 @@ describe("KiloMesh", () => {
     const templateOf = async (args) =>
       manifest(await deploy({ cni: "kilo", ...args }), "DaemonSet", "kilo").spec.template;
     const [plain, typhoon] = [await templateOf({}), await templateOf({ distribution: "typhoon", mtu: 1300 })];
+    const bootkube = await templateOf({ distribution: "bootkube" });
     assert.equal(volumeOf(plain.spec, "cni-conf-dir").hostPath.path, "/etc/cni/net.d");
-    assert.equal(volumeOf(typhoon.spec, "cni-conf-dir").hostPath.path, "/etc/kubernetes/cni/net.d");
+    assert.equal(volumeOf(typhoon.spec, "cni-conf-dir").hostPath.path, "/etc/cni/net.d");
+    assert.equal(volumeOf(bootkube.spec, "cni-conf-dir").hostPath.path, "/etc/kubernetes/cni/net.d");
     assert.notDeepEqual(plain.metadata.annotations, typhoon.metadata.annotations);
   });
 
