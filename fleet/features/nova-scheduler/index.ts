@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { FIRST_GENERATION, IMAGES, type Problem, placeholder, under } from "../../../components/common";
+import { FIRST_GENERATION, IMAGES, type Path, type Problem, placeholder, under } from "../../../components/common";
 import {
   type Account,
   BACKENDS,
@@ -59,7 +59,8 @@ function checkSections({ conf }: NovaEntry): Problem[] {
 function checkCluster(stack: Stack, cluster: Cluster): Problem[] {
   const entry = cluster.novaScheduler;
   if (!entry) return [];
-  return under(clusterPath(cluster, "novaScheduler"), [
+  const place = (path: Path): Path => clusterPath(cluster, ...(path[0] === "images" ? [] : ["novaScheduler"]), ...path);
+  return under(place, [
     ...checkNovaScheduler(argsOf(cluster, entry), "passwordFrom"),
     ...checkSections(entry),
     ...BACKENDS.flatMap((each) =>
