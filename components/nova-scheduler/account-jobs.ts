@@ -15,7 +15,7 @@ import type { Settings } from "./args";
 import { adminKeys, type Backend } from "./backend-args";
 import { type Addresses, databasePort, hostAndPort, tlsFiles } from "./config";
 import { DEFAULTS } from "./defaults";
-import { baseVolumes, labelsOf, novaContainer, novaPod, PRIVATE_MODE, runScript, tlsVolumes } from "./pod-parts";
+import { baseVolumes, labelsOf, novaContainer, novaPod, PRIVATE_MODE, runScript, tlsVolumes, UTF8 } from "./pod-parts";
 
 export type Action = "create" | "retire";
 
@@ -107,6 +107,8 @@ export function accountJob(scope: Scope, settings: Settings, request: AccountJob
   const container = {
     name: action,
     ...novaContainer(scope, settings, volumes),
+    // A Job's program runs once, so a cache of bytecode would save nothing.
+    env: [UTF8],
     command: runScript(`${backend}_account.py`),
     args,
   };

@@ -48,7 +48,8 @@ export function suppliedPassword(
   return pulumi.secret(password).apply((value) => {
     const fault = faultOfLogin(backend, value);
     if (!fault) return value;
-    const problem = error([backend, "account"], `The password ${fault}.`, "Give the account another password.");
+    const cause = `The password ${fault}.`;
+    const problem = error("invalid-value", [backend, "account"], cause, "Give the account another password.");
     throw new ProblemsError([problem], subject);
   });
 }

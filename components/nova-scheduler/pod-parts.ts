@@ -24,6 +24,12 @@ const NOVA_ID = 42424;
 /** Readable through the pod's `fsGroup`, and by nobody else. */
 export const PRIVATE_MODE = 0o440;
 
+/** oslo.config reads its files in the locale's encoding. */
+export const UTF8 = { name: "PYTHONUTF8", value: "1" };
+
+/** The image has no bytecode and the root is read-only, so each probe would compile its libraries again. */
+const BYTECODE_CACHE = { name: "PYTHONPYCACHEPREFIX", value: "/tmp/pycache" };
+
 const scriptNames = readdirSync(join(__dirname, "scripts")).filter((name) => name.endsWith(".py"));
 export const SCRIPTS = readScripts(__dirname, scriptNames);
 
@@ -61,9 +67,8 @@ export function tlsVolumes(settings: Settings, backend: Backend): Mounted[] {
 
 export function novaContainer(scope: Scope, settings: Settings, volumes: readonly Mounted[]): Omit<Container, "name"> {
   return {
-    ...scope.image("novaScheduler", imageOf(settings.release)),
-    // oslo.config reads its files in the locale's encoding.
-    env: [{ name: "PYTHONUTF8", value: "1" }],
+    ...scope.image("novaScheduler", imageOf(settings)),
+    env: [UTF8, BYTECODE_CACHE],
     resources: { requests: { cpu: "100m", memory: "256Mi" } },
     securityContext: RESTRICTED_CONTAINER,
     terminationMessagePolicy: "FallbackToLogsOnError",

@@ -28,8 +28,13 @@ export function argsWith(changes = {}) {
 
 export const NODES = { "hub-1": { labels: { "openstack-control-plane": "enabled" } } };
 
+export const DIGEST = `sha256:${"a".repeat(64)}`;
+
+/** With a pinned image, so that it has no warning. */
 export function stackWith(changes = {}, cluster = {}, top = {}) {
-  return { clusters: { hub: { context: "hub", nodes: NODES, novaScheduler: argsWith(changes), ...cluster } }, ...top };
+  const images = { overrides: { novaScheduler: { digest: DIGEST } } };
+  const hub = { context: "hub", nodes: NODES, images, novaScheduler: argsWith(changes), ...cluster };
+  return { clusters: { hub }, ...top };
 }
 
 export function recordWith(changes = {}) {

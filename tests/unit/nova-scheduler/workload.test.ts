@@ -52,16 +52,6 @@ describe("the Nova scheduler's workload", () => {
     );
   });
 
-  it("takes its tag from the release, unless that is overridden", async () => {
-    const imageOf = async (changes) => (await podOf(changes)).containers[0].image;
-    assert.equal(await imageOf({}), "quay.io/airshipit/nova:2025.1-ubuntu_noble");
-    assert.equal(await imageOf({ release: "2024.1" }), "quay.io/airshipit/nova:2024.1-ubuntu_jammy");
-    assert.equal(
-      await imageOf({ images: { overrides: { novaScheduler: { tag: "mine" } } } }),
-      "quay.io/airshipit/nova:mine",
-    );
-  });
-
   it("selects control-plane nodes only while no selector is given", async () => {
     assert.deepEqual((await podOf()).nodeSelector, { "openstack-control-plane": "enabled" });
     assert.deepEqual((await podOf({ nodeSelector: { a: "b" } })).nodeSelector, { a: "b" });
@@ -114,13 +104,36 @@ describe("the Nova scheduler's workload", () => {
   it("can be a StatefulSet, and warns that one of a single pod has a gap", async () => {
     const recording = await recordWith({ kind: "StatefulSet" });
     assert.deepEqual([manifests(recording, "StatefulSet").length, manifests(recording, "Deployment").length], [1, 0]);
-    assert.match((await problemsOf(stackWith({ kind: "StatefulSet", replicas: 1 })))[0].text, /gap/);
+    const problems = await problemsOf(stackWith({ kind: "StatefulSet", replicas: 1 }));
+    assert(problems.some(({ code }) => code === "nova-rollout-gap"));
   });
 
   it("parses its own output to the same", () => {
     const once = argsSchema.parse(argsWith({ revision: 2, conf: "[DEFAULT]\ndebug = true" }));
     assert.deepEqual(argsSchema.parse(once), once);
   });
+
+  const existing = { account: { existingSecret: "s" } };
+  const without = (...keys) => Object.fromEntries(keys.map((key) => [key, undefined]));
+  const noJobs = {
+    database: { ...without("host", "apiName", "name", "cell0Name"), ...existing },
+    messaging: { ...without("hosts", "vhost"), ...existing },
+  };
+  const plainEndpoint = { authUrl: "https://keystone/v3", endpoint: "http://placement", tls: { caSecret: "ca" } };
+  for (const [changes, path, code] of [
+    [{ ...noJobs, jobs: { labels: { a: "b" } } }, "jobs", "nova-unused-setting"],
+    [{ disruptionBudget: { maxUnavailable: "0%" } }, "disruptionBudget.maxUnavailable", "nova-blocks-drains"],
+    [{ placement: plainEndpoint }, "placement.endpoint", "nova-plain-http"],
+    [{ probes: { startup: { enabled: false }, readiness: { enabled: false } } }, "probes", "nova-rollout-unchecked"],
+  ]) {
+    it(`warns of ${path}: ${code}`, async () => {
+      const found = (await problemsOf(stackWith(changes))).filter((each) => each.code === code);
+      assert.deepEqual(
+        found.map((each) => each.path),
+        [`${PATH}.${path}`],
+      );
+    });
+  }
 
   for (const [changes, path, pattern] of [
     [{ release: 2025.1 }, "release", /quotes/],
