@@ -1,6 +1,6 @@
 /** What a kubelet makes of a pod's spec before it starts a container: variables and the files of volumes. */
 import assert from "node:assert/strict";
-import { chmodSync, chownSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /** `$(NAME)` becomes the variable's value if there is one, and `$$` a dollar sign. */
@@ -69,7 +69,9 @@ export async function project(volume, folder, sources, fsGroup) {
     for (const { path, mode = defaultMode, content } of await filesOf(part, sources)) {
       const file = join(folder, path);
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, content);
+      // A program that reads a file while it is renewed must never see half of it.
+      writeFileSync(`${file}.new`, content);
+      renameSync(`${file}.new`, file);
       chownSync(file, 0, fsGroup ?? 0);
       chmodSync(file, fsGroup === undefined ? mode : mode | 0o440);
     }

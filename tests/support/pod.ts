@@ -287,6 +287,11 @@ export class Pod {
     return this.spawn([...this.network(), ...argv]).exited;
   }
 
+  /** Writes the files of a running container's ConfigMap and Secret volumes again, as a kubelet does now and then. */
+  async renewFiles(name: string) {
+    await this.mountsOf(this.container(name), {}, this.started.get(name).folder);
+  }
+
   /** Kills every process of the pod. Its volumes stay until the test run ends. */
   async stop() {
     await Promise.all(this.processes.splice(0).map((each) => each.stop()));
@@ -353,6 +358,6 @@ export class Pod {
     const main = this.spawn([...this.network(), ...unshare, "sh", "-c", script, "sh", ...become, ...argv]);
     while (main.running && !existsSync(join(folder, "ready"))) await sleep(10);
     assert(existsSync(join(folder, "ready")), `Container ${name} could not be set up:\n${main.output}`);
-    return { main, become, image };
+    return { main, become, image, folder };
   }
 }
