@@ -21,6 +21,15 @@ export interface Traits {
   readonly interrupts?: string;
   /** Replaces `interrupts` on the hub. */
   readonly interruptsOnHub?: string;
+  /** A ConfigMap with a file `<node>.yaml` for each node. A pod of this DaemonSet restarts when its own changes. */
+  readonly watchesNodeFiles?: {
+    /** The ConfigMap's logical name. */
+    readonly resource: string;
+    /** What one file is to its node, as `description`. */
+    readonly what: string;
+    /** Replaces `interrupts` if nothing else restarts the pods. */
+    readonly interrupts: string;
+  };
   /** The name by which the hub's objects know this resource's cluster. */
   readonly knownAs?: string;
   /** A DaemonSet that may rightly have no pod. With `unforeseen`, the stack cannot even say which nodes get one. */

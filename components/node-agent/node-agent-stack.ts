@@ -32,7 +32,7 @@ import {
 } from "./args";
 import { checkNodeAgentStack } from "./check";
 import { CRD_SPECS } from "./crds";
-import { AGENT_SCRIPTS, agentFiles, type Files } from "./files";
+import { AGENT_SCRIPTS, agentFiles, type Files, nodeNames } from "./files";
 import {
   AGENTS,
   type AgentKey,
@@ -54,6 +54,8 @@ import { APP_RULES, CLUSTER_RULES, TELEMETRY_RULES } from "./rbac";
 import { ejabberdWorkload, REDIS_AUTH_FILE, redisWorkload, serviceHost, serviceSpec, xmppFiles } from "./servers";
 
 const AGENTS_RESTART = "The agents take no orders until they have logged in again. Applications keep running.";
+const OWN_AGENT_RESTARTS =
+  "Only the agents of those nodes restart, a minute or two after `up`. Applications keep running.";
 
 /** What a pod waits for, and the annotations that roll it when that changes. */
 interface Needs {
@@ -258,15 +260,16 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     return { resources };
   }
 
-  private createAgentFiles(key: AgentKey): Needs[] {
+  private createAgentFiles(key: AgentKey): Record<"config" | "descriptions" | "policies", Needs> {
     const { layer, configMaps } = AGENTS[key];
     const files = agentFiles(key, this.settings);
-    const parts = ["config", "descriptions", "policies"] as const;
-    return parts.map((part) => this.createFiles(`${layer}-${part}`, configMaps[part], files[part]));
+    const create = (part: keyof typeof files): Needs =>
+      this.createFiles(`${layer}-${part}`, configMaps[part], files[part]);
+    return { config: create("config"), descriptions: create("descriptions"), policies: create("policies") };
   }
 
   private createClusterAgent(needs: Needs): k8s.apps.v1.Deployment {
-    const { resources, annotations } = together(needs, ...this.createAgentFiles("clusterAgent"));
+    const { resources, annotations } = together(needs, ...Object.values(this.createAgentFiles("clusterAgent")));
     const workload = agentWorkload("clusterAgent", this.scope, this.settings, annotations);
     // Two at once would both act on every application.
     const args = deployment(this.scope, workload, { replicas: 1, strategy: { type: "Recreate" } });
@@ -275,8 +278,17 @@ export class NodeAgentStack extends pulumi.ComponentResource {
   }
 
   private createNodeAgents(needs: Needs): k8s.apps.v1.DaemonSet {
-    const { resources, annotations } = together(needs, ...this.createAgentFiles("agent"));
+    const { config, descriptions, policies } = this.createAgentFiles("agent");
+    // start.py restarts an agent whose own description changes. Another set of nodes rolls all, as it does their peers.
+    const described = { ...descriptions, annotations: rollOnChange("described-nodes", nodeNames(this.settings)) };
+    const { resources, annotations } = together(needs, config, described, policies);
+    const watchesNodeFiles = {
+      resource: this.scope.id(`${AGENTS.agent.layer}-descriptions`),
+      what: "description",
+      interrupts: OWN_AGENT_RESTARTS,
+    };
     const args = daemonSet(this.scope, agentWorkload("agent", this.scope, this.settings, annotations));
-    return new k8s.apps.v1.DaemonSet(this.scope.id("node-agent"), args, this.asWorkload(AGENTS_RESTART, resources));
+    const opts = { ...this.after(...resources), ...asWorkload(AGENTS_RESTART, { watchesNodeFiles }) };
+    return new k8s.apps.v1.DaemonSet(this.scope.id("node-agent"), args, opts);
   }
 }

@@ -1,10 +1,11 @@
+import { basename } from "node:path";
 import { CHECKSUM_PREFIX, GENERATION_PREFIX, type Path, startsWith } from "../../../components/common";
 import { runsPods } from "../../status/health";
-import type { Step } from "../compare/comparison";
+import { type Step, subjectOf } from "../compare/comparison";
 import { describeResource } from "./changes";
 import type { Places } from "./places";
 
-/** A workload whose running pods are replaced. */
+/** A workload whose running pods are replaced or restarted. */
 export interface Restart {
   readonly cluster: string;
   readonly object: string;
@@ -27,13 +28,25 @@ function reasonFor(path: Path): string {
   return key === "containers" || key === "initContainers" ? field : key;
 }
 
+/** The nodes whose file changes. One that gains or loses its file has no pod to restart. */
+function nodesChangedBy(configMap: Step | undefined): string[] {
+  return (configMap?.fields ?? [])
+    .filter(({ path, before, after }) => path[0] === "data" && before !== undefined && after !== undefined)
+    .map(({ path }) => basename(String(path[1]), ".yaml"));
+}
+
 export function findRestarts(steps: readonly Step[], places: Places): Restart[] {
+  const byName = new Map(steps.map((step) => [subjectOf(step).name, step]));
   return steps.flatMap(({ op, before, after, fields }) => {
     if (!before || !after || !runsPods(String(after.inputs.kind))) return [];
     // A change above the template means that the engine hid the whole value, so the template may have changed.
     const inTemplate = fields.filter(({ path }) => startsWith(path, TEMPLATE) || startsWith(TEMPLATE, path));
     const reasons = new Set(inTemplate.map(({ path }) => reasonFor(path.slice(TEMPLATE.length))));
     if (op === "replace") reasons.add("replacement");
+    const watched = after.traits?.watchesNodeFiles;
+    const ofSomePods = reasons.size === 0 ? watched?.interrupts : undefined;
+    if (watched)
+      for (const node of nodesChangedBy(byName.get(watched.resource))) reasons.add(`${watched.what} of ${node}`);
     if (reasons.size === 0) return [];
     const cluster = places.of(after);
     return {
@@ -41,7 +54,7 @@ export function findRestarts(steps: readonly Step[], places: Places): Restart[] 
       object: describeResource(after),
       resource: after.name,
       reasons: [...reasons].sort(),
-      interrupts: (cluster.role === "hub" && after.traits?.interruptsOnHub) || after.traits?.interrupts,
+      interrupts: ofSomePods ?? ((cluster.role === "hub" && after.traits?.interruptsOnHub) || after.traits?.interrupts),
     };
   });
 }

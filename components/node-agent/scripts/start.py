@@ -1,17 +1,22 @@
 """Runs an MLSysOps agent, unchanged, in this process. Usage: start.py node|cluster MAIN.PY
 
-It adds what the agent lacks: a wait for its peers, a report of its health, and a log without its passwords.
+It adds what the agent lacks: a wait for its peers, a report of its health, a log without its passwords, and a
+restart when its own node's description changes.
 """
 
 import asyncio
 import os
 import runpy
 import sys
+import threading
+import time
+from contextlib import suppress
 
 from probe import HEALTHY, REPORT
-from wait import end_on_sigterm, wait
+from wait import description_file, end_on_sigterm, wait
 
 REPORT_SECONDS = 2
+WATCH_SECONDS = 2
 
 
 class Redacted:
@@ -65,11 +70,29 @@ def report_once_started():
     Agent.start = start_and_report
 
 
+def end_once_changed(file):
+    """The agent reads its description once. The kubelet renews the file, and starts a container that ended again."""
+    first = file.read_bytes()
+
+    def watch():
+        while True:
+            time.sleep(WATCH_SECONDS)
+            # The file can be missing for a moment while the kubelet swaps its folder.
+            with suppress(FileNotFoundError):
+                if file.read_bytes() != first:
+                    print("This node's description has changed, so the agent starts again.", flush=True)
+                    os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def main(layer, program):
     end_on_sigterm()
     REPORT.unlink(missing_ok=True)
     # The init container has waited too, but does not run again when only this container restarts.
     wait(layer)
+    if layer == "node":
+        end_once_changed(description_file())
     sys.stdout, sys.stderr = Redacted(sys.stdout), Redacted(sys.stderr)
     report_once_started()
     sys.argv, sys.path[0] = [program], os.path.dirname(program)

@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 ATTEMPT_SECONDS = 60
 ANSWER_SECONDS = 10
@@ -70,10 +71,14 @@ def attempt(layer):
     asyncio.run(greet(layer))
 
 
+def description_file():
+    return Path(os.environ["DESCRIPTION_PATH"], f"{os.environ['NODE_NAME']}.yaml")
+
+
 def wait(layer):
     """Each attempt is a process of its own, so that hours of waiting leak nothing."""
     node = os.environ["NODE_NAME"]
-    if layer == "node" and not os.path.exists(f"{os.environ['DESCRIPTION_PATH']}/{node}.yaml"):
+    if layer == "node" and not description_file().exists():
         sys.exit(f"{node} has no description. Give it one, or remove its label mlsysops.eu/continuumLayer.")
     while True:
         try:

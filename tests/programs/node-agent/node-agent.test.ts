@@ -46,6 +46,7 @@ describe("the node agents' programs", function () {
     const lookup = lookupIn(JSON.parse(await live.kubectl("edge", list)).items);
     const secret = (name, key) => atob(lookup("Secret", name).data[key]);
     return {
+      lookup,
       passwords: {
         node: secret("mlsysops-xmpp", "node-password"),
         cluster: secret("mlsysops-xmpp", "cluster-password"),
@@ -255,6 +256,25 @@ describe("the node agents' programs", function () {
     await assertOnlyNewPasswordsWork(old);
     await startClusterAgent();
     nodeAgent = await startAgent(nodePod("007"), "node-agent");
+  });
+
+  it("restarts only the agent whose own description has changed", async () => {
+    const template = () => applied.lookup("DaemonSet", "mlsysops-node-agent").spec.template;
+    const before = template();
+    const lookup = (kind, name) => applied.lookup(kind, name);
+    const [changed, other] = await Promise.all(
+      NODES.slice(0, 2).map((nodeName) =>
+        startAgent(applied.pod("DaemonSet", "mlsysops-node-agent", { nodeName, lookup }), "node-agent"),
+      ),
+    );
+    const config = stack(NODES, { redis: 2, xmpp: 2 });
+    config["flotilla:clusters"].edge.nodes["edge-1"] = { description: { ...description, mobile: true } };
+    applied = await apply(config);
+    assert.deepEqual(template(), before);
+    for (const { pod } of [other, changed]) await pod.renewFiles("node-agent");
+    assert.match(await succeed(changed.main.exited), /description has changed/);
+    await startAgent(changed.pod, "node-agent");
+    assert(other.main.running && (await passes(other.pod, "node-agent", "liveness")));
   });
 
   it("fails the cluster agent's probe once a moment without Redis has ended its answers", async () => {

@@ -7,6 +7,7 @@ import { NodeAgentStack } from "../../../components";
 import { nodeAgentStackSchema } from "../../../components/node-agent/args";
 import { agentFiles } from "../../../components/node-agent/files";
 import { manifest, manifests, planOf, recordComponent } from "../../support/offline";
+import { review } from "../review/fleet";
 import { cluster, DESCRIPTION, recordingOf, stack, templateOf, WORKLOADS } from "./fixtures";
 
 const yaml = (text) => parse(text, { version: "1.1" });
@@ -154,14 +155,29 @@ describe("node agents: what a change restarts", () => {
   const cases = [
     ["rotate.xmpp", stack({}, { rotate: { xmpp: 2 } }), ["agent", "clusterAgent", "ejabberd"]],
     ["rotate.redis", stack({}, { rotate: { redis: 2 } }), ["agent", "clusterAgent", "redis"]],
-    ["a description", stack({}, nodes({ pi: { description: { ...DESCRIPTION, mobile: true } } })), ["agent"]],
+    ["a description", stack({}, nodes({ pi: { description: { ...DESCRIPTION, mobile: true } } })), []],
     ["a new node", stack({}, nodes({ new: { description: DESCRIPTION } })), ["agent", "clusterAgent", "ejabberd"]],
     ["a cluster policy", stack({ clusterAgent: { policies: { place: "" } } }), ["clusterAgent"]],
     ["the node agent's config", stack({ agent: { config: { monitoring_interval: "1m" } } }), ["agent"]],
   ];
   for (const [what, config, expected] of cases) {
-    it(`${what}: ${expected.join(", ")}`, async () => assert.deepEqual(await rolledBy(config), expected));
+    const rolls = expected.join(", ") || "no workload rolls";
+    it(`${what}: ${rolls}`, async () => assert.deepEqual(await rolledBy(config), expected));
   }
+
+  it("a review names the node whose agent restarts by itself, and no other", async () => {
+    const before = stack({}, nodes({ "b.yaml": { description: DESCRIPTION } }));
+    const change = { nodes: { "b.yaml": { description: { mobile: true } } } };
+    const restartsAfter = async (edge) => (await review(before, { clusters: { edge } })).restarts;
+    const [alone, ...others] = await restartsAfter(change);
+    assert.deepEqual([alone.reasons, others], [["description of b.yaml"], []]);
+    assert.match(alone.interrupts, /Only the agents of those nodes/);
+    const [all] = await restartsAfter({ ...change, nodeAgent: { agent: { policies: { a: "" } } } });
+    assert.deepEqual(all.reasons, ["description of b.yaml", "node-policies"]);
+    assert.doesNotMatch(all.interrupts, /Only/);
+    const added = await restartsAfter({ nodes: { new: { description: DESCRIPTION } } });
+    assert.deepEqual(added.find(({ object }) => object.startsWith("DaemonSet")).reasons, ["described-nodes"]);
+  });
 
   it("a supplied password: both agents", async () => {
     const entry = { externalRedis: { host: "redis.example.org", passwordFrom: "redis" } };
