@@ -34,7 +34,7 @@ export const METRICS_PORT = 9999;
 const AGENT_USER = 65532;
 
 /** The agents write into their working folder, and the images' own is the read-only code folder. */
-const WORK_FOLDER = "/tmp";
+export const WORK_FOLDER = "/tmp";
 
 const RESOURCES = {
   agent: { requests: { cpu: "250m", memory: "128Mi" }, limits: { cpu: "500m", memory: "256Mi" } },

@@ -1,6 +1,8 @@
 /** Workload options that the API server would accept, but with which no pod would be admitted or work. */
-import { error, mergeOptions, type Path, type Problem, uniqueBy, valueAt, type WorkloadOptions } from "../common";
+import { error, type Path, type Problem, uniqueBy, valueAt, type WorkloadOptions } from "../common";
 import { LEVELS, type Level, podSecurityOf, type Settings } from "./args";
+import { checkStart } from "./check-start";
+import { levelsOf, type Merged, mergedFor, type Security } from "./merged-options";
 import { AGENT_KEYS, NAMESPACE } from "./names";
 
 const EXTERNAL_XMPP = "Remove it. For your own server, set externalXmpp.";
@@ -29,8 +31,6 @@ const BASELINE_CAPABILITIES =
   );
 const BASELINE_SELINUX_TYPES = ["", "container_t", "container_init_t", "container_kvm_t", "container_engine_t"];
 
-type Security = NonNullable<WorkloadOptions["securityContext"]>;
-
 /** An option, and the strictest Pod Security level that admits it. */
 interface Demand {
   readonly path: Path;
@@ -54,43 +54,37 @@ function demandsOf(key: string, security: Security = {}): Demand[] {
   return rules.filter(([, , applies]) => applies).map(([field, level]) => ({ path: [key, field], level }));
 }
 
-/** The places that a workload's options come from, the least specific first. */
-function levelsOf(workload: string): Path[] {
-  return [["workloadDefaults"], [], [workload]];
-}
-
-function checkPodSecurity(settings: Settings, workload: string): Problem[] {
-  const places = levelsOf(workload);
-  const options = mergeOptions(...places.map((place) => valueAt(settings, place) as WorkloadOptions | undefined));
-  const locate = (path: Path): Path =>
-    places.map((place) => [...place, ...path]).findLast((each) => valueAt(settings, each) !== undefined) ?? path;
+function checkPodSecurity(settings: Settings, { options, locate }: Merged): Problem[] {
   const demands: Demand[] = [
     ...(options.volumes?.some(({ hostPath }) => hostPath) ? [{ path: ["volumes"], level: "privileged" } as const] : []),
     ...demandsOf("securityContext", options.securityContext),
     ...demandsOf("podSecurityContext", options.podSecurityContext),
   ];
   const enforced = podSecurityOf(settings);
-  const problems = demands
+  return demands
     .filter(({ level }) => LEVELS.indexOf(level) > LEVELS.indexOf(enforced))
     .map(({ path, level }) =>
       error(
-        locate(path),
+        "conflict",
+        locate(...path),
         `The namespace ${NAMESPACE} enforces the Pod Security level "${enforced}", which refuses a pod with this.`,
         `Remove it, or set the agents' podSecurity to "${level}".`,
       ),
     );
-  const { runAsUser, runAsNonRoot = true } = { ...options.podSecurityContext, ...options.securityContext };
-  if (problems.length > 0 || runAsUser !== 0 || !runAsNonRoot) return problems;
-  const level = options.securityContext?.runAsUser === 0 ? "securityContext" : "podSecurityContext";
-  const cause = "The pod has runAsNonRoot, so the kubelet would not start it as root.";
-  return [error(locate([level, "runAsUser"]), cause, "Add runAsNonRoot: false.")];
+}
+
+function checkWorkload(settings: Settings, workload: string): Problem[] {
+  const merged = mergedFor(settings, workload);
+  const refused = checkPodSecurity(settings, merged);
+  return refused.length > 0 ? refused : checkStart(settings, workload, merged);
 }
 
 function checkEnv(settings: Settings, place: Path): Problem[] {
   const env = (valueAt(settings, [...place, "env"]) ?? []) as NonNullable<WorkloadOptions["env"]>;
   return env.flatMap(({ name }, index) => {
     const fix = RESERVED_ENV.get(name);
-    return fix ? [error([...place, "env", index], `The agents cannot be given ${name} this way.`, fix)] : [];
+    const cause = `The agents cannot be given ${name} this way.`;
+    return fix ? [error("conflict", [...place, "env", index], cause, fix)] : [];
   });
 }
 
@@ -102,7 +96,7 @@ export function checkOptions(settings: Settings): Problem[] {
   ];
   const problems = [
     ...AGENT_KEYS.flatMap(levelsOf).flatMap((place) => checkEnv(settings, place)),
-    ...workloads.flatMap((workload) => checkPodSecurity(settings, workload)),
+    ...workloads.flatMap((workload) => checkWorkload(settings, workload)),
   ];
   // Keeps only the first problem at each place, because its fix also covers the later ones.
   return uniqueBy(problems.toReversed(), ({ path }) => JSON.stringify(path)).reverse();

@@ -13,3 +13,4 @@ export { checkNodeAgentStack, nodeAgentStackRequirements } from "./check";
 export { nodeDescription } from "./description";
 export { APP_NAMESPACE, LAYER_LABEL, NAMESPACE, NODE_AGENT_LABELS } from "./names";
 export { NodeAgentStack } from "./node-agent-stack";
+export { WARNINGS, warning } from "./warnings";

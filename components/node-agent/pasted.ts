@@ -36,12 +36,14 @@ function readText(text: string): { data?: unknown; problem?: Problem } {
     // As in the stack file, a key with no value is left out.
     const contents = documents.map((document) => document.toJS({ reviver: (_, value) => value ?? undefined }));
     const [data = {}, ...others] = contents.filter((content) => content !== undefined);
-    if (others.length > 0) return { problem: error([], "This holds several documents.", "Keep one.") };
-    return isPlainObject(data) ? { data } : { problem: error([], "This text holds no YAML map.", USE_FROM_FILE) };
+    if (others.length > 0)
+      return { problem: error("unreadable-file", [], "This holds several documents.", "Keep one.") };
+    if (isPlainObject(data)) return { data };
+    return { problem: error("wrong-type", [], "This text holds no YAML map.", USE_FROM_FILE) };
   } catch (fault) {
     // The rest of the message quotes the file.
     const [reason] = (fault as Error).message.split(":\n");
-    return { problem: error([], `This is not valid YAML: ${reason}.`, "Correct the text.") };
+    return { problem: error("unreadable-file", [], `This is not valid YAML: ${reason}.`, "Correct the text.") };
   }
 }
 

@@ -27,8 +27,11 @@ import {
 const EJABBERD_USER = 9000;
 const REDIS_USER = 999;
 
-const RUN_FOLDER = "/run/xmpp";
-const DATA_FOLDER = "/opt/ejabberd/database";
+/** The image's Erlang binary has this file capability, so it cannot be executed without it. */
+export const EJABBERD_CAPABILITY = { name: "NET_BIND_SERVICE", since: "23.04" } as const;
+
+export const RUN_FOLDER = "/run/xmpp";
+export const DATA_FOLDER = "/opt/ejabberd/database";
 const CERTIFICATE = `${RUN_FOLDER}/server.pem`;
 
 export const REDIS_AUTH_FILE = "auth.conf";
@@ -130,8 +133,7 @@ export function ejabberdWorkload(scope: Scope, settings: Settings, annotations: 
     readinessProbe: listens,
     livenessProbe: { ...listens, failureThreshold: 6 },
     resources: { requests: { cpu: "100m", memory: "192Mi" }, limits: { memory: "512Mi" } },
-    // The image's Erlang binary has this file capability, so it cannot be executed without it.
-    securityContext: { ...RESTRICTED_CONTAINER, capabilities: { drop: ["ALL"], add: ["NET_BIND_SERVICE"] } },
+    securityContext: { ...RESTRICTED_CONTAINER, capabilities: { drop: ["ALL"], add: [EJABBERD_CAPABILITY.name] } },
     volumeMounts: [...volumeMounts, { name: "data", mountPath: DATA_FOLDER }],
   };
   const data = settings.ejabberd?.storage === false ? { emptyDir: {} } : { persistentVolumeClaim: { claimName: XMPP } };

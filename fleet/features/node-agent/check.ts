@@ -7,9 +7,14 @@ import {
   repeats,
   sortedEntries,
   under,
-  warning,
 } from "../../../components/common";
-import { checkNodeAgentStack, clusterNameOf, LAYER_LABEL, NODE_AGENT_LABELS } from "../../../components/node-agent";
+import {
+  checkNodeAgentStack,
+  clusterNameOf,
+  LAYER_LABEL,
+  NODE_AGENT_LABELS,
+  warning,
+} from "../../../components/node-agent";
 import { clusterPath } from "../../model";
 import { obstacle } from "../../recording/placement";
 import { checkSecretName } from "../../stack/references";
@@ -26,6 +31,7 @@ function checkLabels(stack: Stack, cluster: Cluster): Problem[] {
       .filter(([name]) => kind === "nodePools" || !(Object.hasOwn(described, name) || unparsed(name)))
       .map(([name]) =>
         error(
+          "cannot-start",
           clusterPath(cluster, kind, name, "labels", LAYER_LABEL),
           "This label starts a node agent, which cannot work without its node's description.",
           "Remove the label. Flotilla sets it on each entry of nodes that has a description.",
@@ -44,7 +50,7 @@ function checkPlacement(cluster: Cluster, entry: Entry): Problem[] {
     if (reason === undefined) return [];
     const cause = `This node would get no agent: it ${reason}.`;
     const fix = "Check the nodeSelector, affinity and tolerations of nodeAgent.agent.";
-    return [warning(clusterPath(cluster, "nodes", name, "description"), cause, fix)];
+    return [warning("node-agent-not-placed", clusterPath(cluster, "nodes", name, "description"), cause, fix)];
   });
 }
 
@@ -83,7 +89,7 @@ export function checkNodeAgents(stack: Stack): Problem[] {
     .filter(([{ cluster }, first]) => cluster !== first.cluster)
     .map(([{ jid, path }, first]) => {
       const cause = `An agent of ${first.cluster.name} has the XMPP account ${jid} too, so each would get the other's messages.`;
-      return error(path, cause, "Rename one of them, or give each cluster its own XMPP domain.");
+      return error("duplicate", path, cause, "Rename one of them, or give each cluster its own XMPP domain.");
     });
   return [...entries.flatMap(({ cluster, entry }) => checkCluster(stack, cluster, entry)), ...clashes];
 }

@@ -5,6 +5,7 @@ import {
   NODE_AGENT_LABELS,
   NodeAgentStack,
   nodeAgentStackRequirements,
+  WARNINGS,
 } from "../../../components/node-agent";
 import type { Feature } from "../feature";
 import { checkNodeAgents } from "./check";
@@ -24,6 +25,7 @@ export const nodeAgent: Feature<typeof keys, NodeAgentStack, "mesh"> = {
     ["nodeAgent", ANY, "config"],
   ],
   images: { clusterAgent, ejabberd, nodeAgent: agent, redis },
+  warnings: WARNINGS,
   credentials: {
     redis: { description: "The node agents' Redis password.", isGenerated },
     xmpp: { description: "The node and cluster agents' XMPP passwords.", isGenerated },

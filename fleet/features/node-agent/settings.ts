@@ -52,7 +52,7 @@ export function settingsOf(
 export function placeIn(cluster: Cluster): (path: Path) => Path {
   return (path) => {
     const own = moved(moved(path, ["descriptions", ANY], ["nodes", ANY, "description"]), ["descriptions"], ["nodes"]);
-    const ofCluster = ["nodes", "rotate", "workloadDefaults"].some((key) => startsWith(own, [key]));
+    const ofCluster = ["images", "nodes", "rotate", "workloadDefaults"].some((key) => startsWith(own, [key]));
     return clusterPath(cluster, ...(ofCluster ? [] : ["nodeAgent"]), ...own);
   };
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { stringify } from "yaml";
 import { NodeAgentStack } from "../../../components";
+import { IMAGES } from "../../../components/common";
 import { assertRefused, problemsOf, recordComponent } from "../../support/offline";
 import { cluster, DESCRIPTION, stack } from "./fixtures";
 
@@ -9,6 +10,12 @@ const described = (description, name = "pi", nodeAgent = {}) =>
 const changed = (change) => described({ ...DESCRIPTION, ...change });
 const LABEL = { "mlsysops.eu/continuumLayer": "node" };
 const D = "nodes.pi.description";
+
+function withImage(name, override, nodeAgent = {}) {
+  return stack(nodeAgent, { images: { overrides: { ...cluster().images.overrides, [name]: override } } });
+}
+
+const codesOf = async (config) => (await problemsOf(config)).map(({ code }) => code);
 
 const REFUSED = [
   [changed({ continuum_layer: "node" }), `${D}.continuum_layer`, /not one of the choices/],
@@ -67,6 +74,30 @@ const REFUSED = [
     "nodeAgent.podSecurityContext.runAsUser",
     /runAsNonRoot/,
   ],
+  [
+    stack({ podSecurity: "baseline", podSecurityContext: { runAsUser: 0 }, securityContext: { runAsNonRoot: false } }),
+    "nodeAgent.podSecurityContext.runAsUser",
+    /init container as root/,
+  ],
+  [
+    stack({}, { workloadDefaults: { securityContext: { capabilities: { add: [], drop: ["ALL"] } } } }),
+    "workloadDefaults.securityContext.capabilities.add",
+    /Put NET_BIND_SERVICE/,
+  ],
+  [
+    stack({ ejabberd: { securityContext: { capabilities: { drop: ["ALL", "NET_BIND_SERVICE"] } } } }),
+    "nodeAgent.ejabberd.securityContext.capabilities.drop",
+    /Leave NET_BIND_SERVICE out/,
+  ],
+  [
+    stack({ agent: { volumeMounts: [{ name: "work", mountPath: "/tmp", readOnly: true }] } }),
+    "nodeAgent.agent.volumeMounts",
+    /makes \/tmp read-only/,
+  ],
+  [stack({ volumes: [{ name: "data", configMap: { name: "mine" } }] }), "nodeAgent.volumes", /"data" another name/],
+  [withImage("redis", { tag: "6.0.20-alpine" }), "images.overrides.redis.tag", /-e of redis-cli.*Use 6.2.0/],
+  [withImage("redis", { tag: "5" }), "images.overrides.redis.tag", /Use 6.2.0/],
+  [withImage("ejabberd", { tag: "21.12" }), "images.overrides.ejabberd.tag", /Use 22.05/],
   [stack({ telemetry: true, podSecurity: "baseline" }), "nodeAgent.podSecurity", /privileged/],
   [stack({ telemetry: true, clusterDomain: "edge.internal" }), "nodeAgent.clusterDomain", /cluster\.local/],
   [stack({ externalXmpp: { domain: "xmpp.example.org:5222" } }), "nodeAgent.externalXmpp.domain", /no port/],
@@ -113,6 +144,49 @@ describe("node agents: checks", () => {
   it("warns about each floating image", async () => {
     const text = await warningsOf(stack({}, { images: {} }));
     assert.match(text, /overrides\.nodeAgent\.digest[\s\S]*overrides\.clusterAgent\.digest/);
+  });
+
+  it("pins a Redis without known flaws, and warns of one with them by its series", async () => {
+    assert.deepEqual(await codesOf(withImage("redis", { tag: IMAGES.redis.tag })), []);
+    for (const [tag, pattern] of [
+      ["7.4.2", /July 2026, and CVE-2025-49844.*Use 7.4.10/],
+      ["7.4.6-alpine", /July 2026\. .*Use 7.4.10/],
+      ["7.0.15", /CVE-2025-49844.*Use 7.2.15/],
+      ["6.2.22", /Use 6.2.23/],
+      ["8.0.4", /July 2026\. .*Use 8.2.8/],
+    ])
+      assert.match(await warningsOf(withImage("redis", { tag })), pattern);
+    for (const tag of ["6.2.23", "7.2.15", "7.4.11", "8.2.8", "8.10.0", "mine"])
+      assert.deepEqual(await codesOf(withImage("redis", { tag })), [], tag);
+    assert.deepEqual(await codesOf(withImage("redis", { repository: "valkey/valkey", tag: "8.0.1" })), []);
+  });
+
+  it("warns of a server's tag that moves, and judges no image that is not deployed", async () => {
+    for (const tag of ["7", "7.4-alpine", "alpine", "latest"])
+      assert.deepEqual(await codesOf(withImage("redis", { tag })), ["moving-tag"], tag);
+    assert.deepEqual(await codesOf(withImage("ejabberd", { tag: "master" })), ["moving-tag"]);
+    assert.deepEqual(await codesOf(withImage("redis", { tag: "5" }, { externalRedis: { host: "redis" } })), []);
+  });
+
+  it("takes the security defaults under which every container starts", async () => {
+    const securityContext = { runAsNonRoot: true, runAsUser: 1000, capabilities: { drop: ["ALL"] } };
+    assert.deepEqual(await codesOf(stack({}, { workloadDefaults: { securityContext } })), []);
+    const none = { securityContext: { capabilities: { add: [] } } };
+    assert.deepEqual(await codesOf(withImage("ejabberd", { tag: "23.01" }, none)), []);
+    const ejabberd = { securityContext: { capabilities: { add: ["NET_BIND_SERVICE"] } } };
+    assert.deepEqual(await codesOf(stack({ ejabberd }, { workloadDefaults: none })), []);
+  });
+
+  it("warns of settings that would do nothing", async () => {
+    for (const entry of [
+      { networkPolicy: { enabled: false, egressPorts: [8090] } },
+      { agent: { config: { node_exporter_scrape_interval: "1m" } } },
+    ])
+      assert.deepEqual(await codesOf(stack(entry)), ["node-agent-unused-setting"]);
+    const config = { mechanisms: ["fluidity_proxy", "CPUFrequencyConfigurator"] };
+    assert.deepEqual(await codesOf(stack({ agent: { config } })), ["node-agent-mechanism-unprivileged"]);
+    const securityContext = { privileged: true, runAsUser: 0, runAsNonRoot: false };
+    assert.deepEqual(await codesOf(stack({ podSecurity: "privileged", agent: { config, securityContext } })), []);
   });
 
   it("warns that telemetry's images cannot be mirrored", async () => {
