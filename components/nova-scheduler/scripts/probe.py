@@ -35,6 +35,7 @@ class Probe:
         import health
 
         health.silence_libraries()
+        health.keep_apart(f"probe-{self.kind}")
         try:
             self.step = "configuration"
             conf = health.light_config(config_flags)
@@ -55,8 +56,6 @@ def main():
     parser.add_argument("kind", choices=["startup", "readiness", "liveness"])
     parser.add_argument("--deadline", type=int, required=True)
     args, config_flags = parser.parse_known_args()
-    # With use_queue_manager, reply queues are named after the process, and two probes must not share one.
-    os.environ["OS_OSLO_MESSAGING_RABBIT__PROCESSNAME"] = f"probe-{args.kind}"
     Probe(args.kind, args.deadline).run(config_flags)
 
 

@@ -4,6 +4,7 @@ After a minute it gives up and says what is missing. The kubelet then starts it 
 mended meanwhile.
 """
 
+import contextlib
 import os
 import sys
 import threading
@@ -12,12 +13,15 @@ import time
 import health
 import nova.conf
 import sqlalchemy
+from amqp.exceptions import NotFound, PreconditionFailed
 from nova.objects.cell_mapping import CellMapping
 
 CONF = nova.conf.CONF
 PATIENCE_SECONDS = 60
 RETRY_SECONDS = 3
 TIMEOUT_SECONDS = 15
+FANOUT = "scheduler_fanout"
+QUEUE_OPTIONS = "rabbit_quorum_queue, its limits and amqp_durable_queues"
 
 # MySQL's error numbers.
 REFUSALS = {
@@ -72,14 +76,55 @@ def check_databases():
             print(f"going on without {fault}", flush=True)
 
 
+@contextlib.contextmanager
+def declaring(what, options):
+    try:
+        yield
+    except NotFound:
+        # The scheduler will be the first to declare it, so there is nothing to differ from.
+        pass
+    except Exception as error:
+        if health.is_mismatch(error):
+            raise health.OtherQueueOptions(what, options) from None
+        raise
+
+
+def check_queues(transport):
+    """Declares again what exists, as the scheduler will. That changes nothing, and RabbitMQ refuses it if it differs.
+
+    The driver has no public way to declare a queue and not consume from it. Its own way is used all the same, because
+    the arguments that it sends, and the differences that it puts up with, vary with its version.
+    """
+    with transport._driver._get_connection("listen") as connection:
+        for queue in ("scheduler", f"scheduler.{CONF.host}"):
+            with declaring(f"the queue {queue}", QUEUE_OPTIONS):
+                connection.channel.queue_declare(queue, passive=True)
+                connection.declare_topic_consumer(CONF.control_exchange, queue)
+        for consumer in connection._consumers:
+            try:
+                consumer.queue.declare()
+            except PreconditionFailed:
+                # The driver has passed over this refusal, and the scheduler will use the queue as it is.
+                difference = health.OtherQueueOptions(f"the queue {consumer.queue_name}", QUEUE_OPTIONS)
+                print(f"going on although {difference}", flush=True)
+        with declaring(f"the exchange {FANOUT}", "rabbit_transient_quorum_queue"):
+            connection.channel.exchange_declare(FANOUT, "fanout", passive=True)
+            durable = getattr(connection, "rabbit_transient_quorum_queue", False)
+            connection.channel.exchange_declare(FANOUT, "fanout", durable=durable, auto_delete=True)
+
+
 def check_broker():
-    client = health.rpc_client(CONF, TIMEOUT_SECONDS, topic="flotilla-wait")
+    transport = health.rpc_transport(CONF)
+    client = health.rpc_client(transport, TIMEOUT_SECONDS, topic="flotilla-wait")
     try:
         # No queue is bound to this topic, so the broker checks the login and the rights, and then drops the message.
         client.cast({}, "ping")
     except Exception as error:
+        if health.is_mismatch(error):
+            raise health.OtherQueueOptions("nova's exchange", "amqp_durable_queues and amqp_auto_delete") from None
         name = type(error).__name__
         raise health.Unhealthy(f"it cannot be reached, or refuses the login or the virtual host ({name})") from None
+    check_queues(transport)
 
 
 class Wait(threading.Thread):
@@ -105,6 +150,7 @@ class Wait(threading.Thread):
 
 def main():
     health.silence_libraries()
+    health.keep_apart("wait")
     try:
         CONF(sys.argv[1:], project="nova")
     except Exception as error:

@@ -8,7 +8,7 @@ import { Process } from "../../support/pod";
 
 export const PYTHON = "/usr/bin/python3";
 export const ADMIN_PASSWORD = "adm!n 'pä$s\" %41@:";
-const OWN_PASSWORD = "of-the-control-plane";
+export const OWN_PASSWORD = "of-the-control-plane";
 const START_SECONDS = 400;
 const DATABASES = ["keystone", "placement", "nova_api", "nova", "nova_cell0"];
 
@@ -144,6 +144,21 @@ export class Cloud {
     await this.keystone("PUT", `projects/${project.id}/users/${user.id}/roles/${role.id}`);
   }
 
+  /** A virtual host as today's OpenStack-Helm leaves it. Gives the variables that lead a conductor there. */
+  async addDurableVhost(name: string) {
+    await this.rabbit("PUT", `vhosts/${name}`);
+    for (const each of ["admin", "nova"])
+      await this.rabbit("PUT", `permissions/${name}/${each}`, { configure: ".*", write: ".*", read: ".*" });
+    await this.rabbit("PUT", `exchanges/${name}/nova`, { type: "topic", durable: true });
+    await this.rabbit("PUT", `exchanges/${name}/scheduler_fanout`, {
+      type: "fanout",
+      durable: true,
+      auto_delete: true,
+    });
+    await this.rabbit("PUT", `queues/${name}/scheduler`, { durable: true });
+    return { OS_DEFAULT__TRANSPORT_URL: `rabbit://nova:${OWN_PASSWORD}@127.0.0.1/${name}` };
+  }
+
   async users() {
     return {
       database: await this.sql("SELECT User FROM mysql.user"),
@@ -153,8 +168,8 @@ export class Cloud {
   }
 
   /** Asks for a host again and again, and prints "placed on HOST" or "failed: ..." each time. */
-  conductor() {
-    return this.spawn([PYTHON, join(__dirname, "control_plane.py"), "schedule"]);
+  conductor(env = {}) {
+    return this.spawn([PYTHON, join(__dirname, "control_plane.py"), "schedule"], env);
   }
 
   async start() {

@@ -1,21 +1,17 @@
 /** What `pulumi up` applied, run as processes against Debian's MariaDB, RabbitMQ, Keystone, Placement and Nova. */
 import assert from "node:assert/strict";
+import { installTools } from "../../../sandbox/tools/cache";
 import { eventually, type Live, startLive } from "../../support/live";
 import { Pod } from "../../support/pod";
-import { ADMIN_PASSWORD, Cloud, PYTHON } from "./cloud";
+import { ADMIN_PASSWORD, Cloud, OWN_PASSWORD } from "./cloud";
+import { IMAGE, NEWER_IMAGE, NEWER_LIBRARY, newerMessaging } from "./images";
 
 const BACKENDS = ["database", "messaging", "placement"];
 const MAIN = "nova-scheduler";
 const AWKWARD_PASSWORD = ' a$host \\$b "50%41@x:y,z" #; ';
 const SLOW = 180;
 
-/** Debian's python3-nova has the program, but not its launcher. */
-const IMAGE = {
-  env: { PATH: "/opt/bin:/usr/bin" },
-  files: { "/opt/bin/nova-scheduler": `#!${PYTHON}\nfrom nova.cmd.scheduler import main\nmain()\n` },
-};
-
-function stack({ generation = 1, account = { adminSecret: "admin" }, tls, secrets, ...settings }) {
+function stack({ generation = 1, account = { adminSecret: "admin" }, tls, secrets, vhost = "nova", ...settings }) {
   const generated = account.adminSecret !== undefined;
   const novaScheduler = {
     namespace: "openstack",
@@ -31,7 +27,7 @@ function stack({ generation = 1, account = { adminSecret: "admin" }, tls, secret
       account,
     },
     // Nothing listens on the first, as when one server of a cluster is down.
-    messaging: { hosts: ["127.0.0.2", "127.0.0.1"], vhost: "nova", tls, account },
+    messaging: { hosts: ["127.0.0.2", "127.0.0.1"], vhost, tls, account },
     placement: tls
       ? { authUrl: "https://127.0.0.1:5001/v3", endpoint: "https://127.0.0.1:8779", tls, account }
       : { authUrl: "http://127.0.0.1:5000/v3", account },
@@ -94,7 +90,8 @@ describe("the Nova scheduler in a real control plane", function () {
   function assertOutcome({ status, output }, expected, pattern) {
     assert.equal(status, expected, output);
     assert.match(output, pattern);
-    for (const secret of [...passwords, "rabbit://", "pymysql://"]) assert(!output.includes(secret), output);
+    for (const secret of [...passwords, "rabbit://", "pymysql://", "PRECONDITION"])
+      assert(!output.includes(secret), output);
   }
 
   async function runJob(action, backend, generation, options?) {
@@ -107,19 +104,19 @@ describe("the Nova scheduler in a real control plane", function () {
   }
 
   /** Does as a kubelet, up to the first readiness. */
-  async function startScheduler(podName) {
+  async function startScheduler(podName, image = IMAGE) {
     const pod = await schedulerPod(podName);
     // A kubelet repeats an init container that fails.
-    await eventually(async () => assertOutcome(await pod.run("wait", IMAGE), 0, /databases: ok/), { seconds: SLOW });
-    const main = await pod.start(MAIN, IMAGE);
+    await eventually(async () => assertOutcome(await pod.run("wait", image), 0, /databases: ok/), { seconds: SLOW });
+    const main = await pod.start(MAIN, image);
     await main.waitFor(/Starting scheduler node/, SLOW);
     for (const kind of ["startup", "readiness"])
       await eventually(async () => assertOutcome(await pod.probe(MAIN, kind), 0, /^ok$/m), { seconds: SLOW });
     return { pod, main, podName };
   }
 
-  async function assertWaits(pod, patterns) {
-    const wait = await pod.start("wait", IMAGE);
+  async function assertWaits(pod, patterns, image = IMAGE) {
+    const wait = await pod.start("wait", image);
     for (const pattern of patterns) await wait.waitFor(pattern, SLOW);
     assertOutcome(await wait.stop(), wait.status || "not 0", /waiting/);
   }
@@ -152,7 +149,8 @@ describe("the Nova scheduler in a real control plane", function () {
       await putSecret("admin", { username: "admin\n", password: `${ADMIN_PASSWORD}\r\n` });
       first = await apply({});
     };
-    for (const { reason } of await Promise.allSettled([cloud.start(), deploy()])) assert.ifError(reason);
+    for (const { reason } of await Promise.allSettled([cloud.start(), deploy(), installTools([newerMessaging])]))
+      assert.ifError(reason);
   });
 
   after(async () => {
@@ -297,6 +295,99 @@ describe("the Nova scheduler in a real control plane", function () {
         /waiting for RabbitMQ/,
         /waiting for Placement: .*not trusted/,
       ]);
+    });
+  });
+
+  describe("in a cloud with the queue options of today's OpenStack-Helm", () => {
+    const VHOST = "durable";
+    const OPTIONS = { amqp_durable_queues: true, rabbit_transient_quorum_queue: true, use_queue_manager: true };
+    const queues = async () =>
+      Object.fromEntries(
+        (await cloud.rabbit("GET", `queues/${VHOST}`)).map(({ name, type, durable }) => [name, { type, durable }]),
+      );
+    /** A pod whose last snippet adds these lines. */
+    const podWith = (...lines) =>
+      schedulerPod("differing", {
+        edit: (text, key) => (key.endsWith("nova_placement.conf") ? [text, ...lines, ""].join("\n") : text),
+      });
+    const RABBIT = "[oslo_messaging_rabbit]";
+    let conductorEnv;
+
+    before(async () => {
+      await running?.pod.stop();
+      conductorEnv = await cloud.addDurableVhost(VHOST);
+      await apply({
+        account: { user: "nova", passwordFrom: "nova" },
+        secrets: { nova: OWN_PASSWORD },
+        release: "2025.1",
+        vhost: VHOST,
+        conf: { DEFAULT: { service_down_time: 86400 }, oslo_messaging_rabbit: OPTIONS },
+        // As a cluster's defaults may have it: a user that the image does not know.
+        podSecurityContext: { runAsUser: 12345, runAsGroup: 12345, fsGroup: 12345 },
+      });
+    });
+
+    it("waits where an option differs, names it, and makes no queue", async () => {
+      const cases = [
+        ["amqp_durable_queues = false", /RabbitMQ: nova's exchange .*\(406\).* amqp_durable_queues/],
+        // The newer library puts up with this one.
+        ["rabbit_quorum_queue = true", /RabbitMQ: the queue scheduler .*\(406\).* rabbit_quorum_queue/, IMAGE],
+        ["rabbit_transient_quorum_queue = false", /RabbitMQ: the exchange scheduler_fanout .* rabbit_transient_quorum/],
+      ];
+      await Promise.all(
+        cases.map(async ([line, pattern, image = NEWER_IMAGE]) =>
+          assertWaits(await podWith(RABBIT, line), [pattern], image),
+        ),
+      );
+      assert.deepEqual(await queues(), { scheduler: { type: "classic", durable: true } });
+    });
+
+    it("does not wait for a difference that the library puts up with", async () => {
+      const plainCloud = ["[DEFAULT]", `transport_url = rabbit://nova:${OWN_PASSWORD}@127.0.0.1/nova`];
+      const cases = [
+        [[...plainCloud, RABBIT, "rabbit_transient_quorum_queue = false"], /RabbitMQ: ok/],
+        [[RABBIT, "rabbit_quorum_queue = true"], /going on although the queue scheduler .* rabbit_quorum_queue/],
+      ];
+      await Promise.all(
+        cases.map(async ([lines, pattern]) =>
+          assertOutcome(await (await podWith(...lines)).run("wait", NEWER_IMAGE), 0, pattern),
+        ),
+      );
+    });
+
+    it("starts, places instances, and gives each probe one reply queue of its own", async () => {
+      running = await startScheduler("scheduler-4", NEWER_IMAGE);
+      const kinds = ["startup", "readiness", "liveness"];
+      for (const outcome of await Promise.all(kinds.map((kind) => running.pod.probe(MAIN, kind))))
+        assertOutcome(outcome, 0, /^ok$/m);
+      const [classic, quorum] = ["classic", "quorum"].map((type) => ({ type, durable: true }));
+      assert.deepEqual(await queues(), {
+        scheduler: classic,
+        "scheduler.scheduler-4": classic,
+        "scheduler_fanout_scheduler-4:nova-scheduler:1": quorum,
+        ...Object.fromEntries(kinds.map((kind) => [`reply_scheduler-4:probe-${kind}:1`, quorum])),
+      });
+      const conductor = cloud.conductor({
+        ...conductorEnv,
+        PYTHONPATH: NEWER_LIBRARY,
+        OS_OSLO_MESSAGING_RABBIT__AMQP_DURABLE_QUEUES: true,
+        OS_OSLO_MESSAGING_RABBIT__RABBIT_TRANSIENT_QUORUM_QUEUE: true,
+      });
+      await assertPlaces(conductor);
+      await conductor.stop();
+    });
+
+    it("is not ready but alive where an option differs, and says so", async () => {
+      const pod = await podWith(
+        RABBIT,
+        "amqp_durable_queues = false",
+        "[oslo_concurrency]",
+        "lock_path = $state_path/x",
+      );
+      const probe = (kind) => pod.probe(MAIN, kind, NEWER_IMAGE);
+      const [ready, alive] = await Promise.all(["readiness", "liveness"].map(probe));
+      assertOutcome(ready, 1, /^RabbitMQ: .*\(406\): in conf.oslo_messaging_rabbit/);
+      assertOutcome(alive, 0, /^RabbitMQ: .*\(406\)/);
     });
   });
 
