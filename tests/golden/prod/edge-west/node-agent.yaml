@@ -791,18 +791,23 @@ data:
   start.py: |
     """Runs an MLSysOps agent, unchanged, in this process. Usage: start.py node|cluster MAIN.PY
 
-    It adds what the agent lacks: a wait for its peers, a report of its health, and a log without its passwords.
+    It adds what the agent lacks: a wait for its peers, a report of its health, a log without its passwords, and a
+    restart when its own node's description changes.
     """
 
     import asyncio
     import os
     import runpy
     import sys
+    import threading
+    import time
+    from contextlib import suppress
 
     from probe import HEALTHY, REPORT
-    from wait import end_on_sigterm, wait
+    from wait import description_file, end_on_sigterm, wait
 
     REPORT_SECONDS = 2
+    WATCH_SECONDS = 2
 
 
     class Redacted:
@@ -856,11 +861,29 @@ data:
         Agent.start = start_and_report
 
 
+    def end_once_changed(file):
+        """The agent reads its description once. The kubelet renews the file, and starts a container that ended again."""
+        first = file.read_bytes()
+
+        def watch():
+            while True:
+                time.sleep(WATCH_SECONDS)
+                # The file can be missing for a moment while the kubelet swaps its folder.
+                with suppress(FileNotFoundError):
+                    if file.read_bytes() != first:
+                        print("This node's description has changed, so the agent starts again.", flush=True)
+                        os._exit(0)
+
+        threading.Thread(target=watch, daemon=True).start()
+
+
     def main(layer, program):
         end_on_sigterm()
         REPORT.unlink(missing_ok=True)
         # The init container has waited too, but does not run again when only this container restarts.
         wait(layer)
+        if layer == "node":
+            end_once_changed(description_file())
         sys.stdout, sys.stderr = Redacted(sys.stdout), Redacted(sys.stderr)
         report_once_started()
         sys.argv, sys.path[0] = [program], os.path.dirname(program)
@@ -883,6 +906,7 @@ data:
     import subprocess
     import sys
     import time
+    from pathlib import Path
 
     ATTEMPT_SECONDS = 60
     ANSWER_SECONDS = 10
@@ -942,10 +966,14 @@ data:
         asyncio.run(greet(layer))
 
 
+    def description_file():
+        return Path(os.environ["DESCRIPTION_PATH"], f"{os.environ['NODE_NAME']}.yaml")
+
+
     def wait(layer):
         """Each attempt is a process of its own, so that hours of waiting leak nothing."""
         node = os.environ["NODE_NAME"]
-        if layer == "node" and not os.path.exists(f"{os.environ['DESCRIPTION_PATH']}/{node}.yaml"):
+        if layer == "node" and not description_file().exists():
             sys.exit(f"{node} has no description. Give it one, or remove its label mlsysops.eu/continuumLayer.")
         while True:
             try:
@@ -1253,7 +1281,7 @@ spec:
         checksum.flotilla/cluster-descriptions: 22a523895c9c6ce99b443f32f63821d8
         checksum.flotilla/cluster-policies: 44136fa355b3678a1146ad16f7e8649e
         checksum.flotilla/redis-secret: 1a5d089972eb750ee5378ffc5b4d393f
-        checksum.flotilla/scripts: 5a9cfc6c36c5a63d9598bd5336e027c3
+        checksum.flotilla/scripts: c35e3a5c2cbba94e0fdaf6e772540fd0
         checksum.flotilla/xmpp-secret: ce1e4431bb5196aa5e335d35b768418d
         generation.flotilla/redis: "1"
         generation.flotilla/xmpp: "1"
@@ -1566,11 +1594,11 @@ spec:
   template:
     metadata:
       annotations:
+        checksum.flotilla/described-nodes: 19830f4f1d5f27983faa6cdb5b26235b
         checksum.flotilla/node-config: 584a6f7a7d2728a477a1ea92e186a4c3
-        checksum.flotilla/node-descriptions: 17dec7c1a97b5f0d6c590bcc6818b534
         checksum.flotilla/node-policies: 44136fa355b3678a1146ad16f7e8649e
         checksum.flotilla/redis-secret: 1a5d089972eb750ee5378ffc5b4d393f
-        checksum.flotilla/scripts: 5a9cfc6c36c5a63d9598bd5336e027c3
+        checksum.flotilla/scripts: c35e3a5c2cbba94e0fdaf6e772540fd0
         checksum.flotilla/xmpp-secret: ce1e4431bb5196aa5e335d35b768418d
         generation.flotilla/redis: "1"
         generation.flotilla/xmpp: "1"

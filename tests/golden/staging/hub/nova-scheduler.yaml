@@ -188,11 +188,13 @@ data:
     """
 
     import logging
+    import os
     import socket
     import uuid
     import warnings
 
     import oslo_messaging as messaging
+    from amqp.exceptions import PreconditionFailed
     from keystoneauth1 import exceptions, loading
     from oslo_config import cfg
 
@@ -205,8 +207,23 @@ data:
         """The broker took a ping, and the scheduler did not answer it."""
 
 
+    class OtherQueueOptions(Unhealthy):
+        def __init__(self, what="an exchange or a queue", options="the queue options"):
+            super().__init__(
+                f"{what} exists with other properties (406): "
+                f"in conf.oslo_messaging_rabbit, set {options} as the rest of the cloud does"
+            )
+
+
+    def is_mismatch(error):
+        """oslo.messaging reports RabbitMQ's 406 as it does a dead broker, and keeps the original only as the context."""
+        return error is not None and (isinstance(error, PreconditionFailed) or is_mismatch(error.__context__))
+
+
     def describe(error):
-        return str(error) if isinstance(error, Unhealthy) else f"failed with {type(error).__name__}"
+        if isinstance(error, Unhealthy):
+            return str(error)
+        return str(OtherQueueOptions()) if is_mismatch(error) else f"failed with {type(error).__name__}"
 
 
     def silence_libraries():
@@ -214,11 +231,24 @@ data:
         warnings.simplefilter("ignore")
 
 
+    def keep_apart(name):
+        """With use_queue_manager, a process numbers its queues in a file of its name, under a lock. Ours share neither."""
+        os.environ["OS_OSLO_MESSAGING_RABBIT__HOSTNAME"] = socket.gethostname()
+        os.environ["OS_OSLO_MESSAGING_RABBIT__PROCESSNAME"] = name
+        # Beside that file, because nova's own lock_path may use variables that only nova defines.
+        os.environ["OS_OSLO_CONCURRENCY__LOCK_PATH"] = "/dev/shm"
+        # The library looks up the leader of the process group, which crun leaves outside the container.
+        if os.getpgrp() == 0:
+            os.setpgid(0, 0)
+
+
     def light_config(flags):
         """Reads nova's files without importing nova, which would cost every probe seconds."""
         # oslo.messaging registers some of its options on the global object alone.
         conf = cfg.CONF
         conf.register_opt(cfg.StrOpt("host", default=socket.gethostname()))
+        # Other paths are often written as $state_path/...
+        conf.register_opt(cfg.StrOpt("state_path"))
         loading.register_auth_conf_options(conf, "placement")
         loading.register_session_conf_options(conf, "placement")
         loading.register_adapter_conf_options(conf, "placement")
@@ -228,19 +258,23 @@ data:
         return conf
 
 
-    def rpc_client(conf, timeout, **target):
+    def rpc_transport(conf):
         messaging.set_transport_defaults(control_exchange="nova")
-        transport = messaging.get_rpc_transport(conf)
+        return messaging.get_rpc_transport(conf)
+
+
+    def rpc_client(transport, timeout, **target):
         # RPCClient's own constructor is deprecated from oslo.messaging 14.1, which added the function.
         make_client = getattr(messaging, "get_rpc_client", messaging.RPCClient)
         # Each retry goes to the next broker, and any one of them will do.
-        brokers = len(messaging.TransportURL.parse(conf).hosts)
+        brokers = len(messaging.TransportURL.parse(transport.conf).hosts)
         return make_client(transport, messaging.Target(**target), timeout=timeout, retry=brokers)
 
 
     def ping(conf, timeout):
         """Calls this pod's scheduler. While the broker is down or refuses the login, this may never return."""
-        client = rpc_client(conf, timeout, topic="scheduler", server=conf.host, namespace="baseapi", version="1.1")
+        target = {"topic": "scheduler", "server": conf.host, "namespace": "baseapi", "version": "1.1"}
+        client = rpc_client(rpc_transport(conf), timeout, **target)
         nonce = uuid.uuid4().hex
         try:
             reply = client.call({}, "ping", arg=nonce)
@@ -448,6 +482,7 @@ data:
             import health
 
             health.silence_libraries()
+            health.keep_apart(f"probe-{self.kind}")
             try:
                 self.step = "configuration"
                 conf = health.light_config(config_flags)
@@ -468,8 +503,6 @@ data:
         parser.add_argument("kind", choices=["startup", "readiness", "liveness"])
         parser.add_argument("--deadline", type=int, required=True)
         args, config_flags = parser.parse_known_args()
-        # With use_queue_manager, reply queues are named after the process, and two probes must not share one.
-        os.environ["OS_OSLO_MESSAGING_RABBIT__PROCESSNAME"] = f"probe-{args.kind}"
         Probe(args.kind, args.deadline).run(config_flags)
 
 
@@ -482,6 +515,7 @@ data:
     mended meanwhile.
     """
 
+    import contextlib
     import os
     import sys
     import threading
@@ -490,12 +524,15 @@ data:
     import health
     import nova.conf
     import sqlalchemy
+    from amqp.exceptions import NotFound, PreconditionFailed
     from nova.objects.cell_mapping import CellMapping
 
     CONF = nova.conf.CONF
     PATIENCE_SECONDS = 60
     RETRY_SECONDS = 3
     TIMEOUT_SECONDS = 15
+    FANOUT = "scheduler_fanout"
+    QUEUE_OPTIONS = "rabbit_quorum_queue, its limits and amqp_durable_queues"
 
     # MySQL's error numbers.
     REFUSALS = {
@@ -550,14 +587,55 @@ data:
                 print(f"going on without {fault}", flush=True)
 
 
+    @contextlib.contextmanager
+    def declaring(what, options):
+        try:
+            yield
+        except NotFound:
+            # The scheduler will be the first to declare it, so there is nothing to differ from.
+            pass
+        except Exception as error:
+            if health.is_mismatch(error):
+                raise health.OtherQueueOptions(what, options) from None
+            raise
+
+
+    def check_queues(transport):
+        """Declares again what exists, as the scheduler will. That changes nothing, and RabbitMQ refuses it if it differs.
+
+        The driver has no public way to declare a queue and not consume from it. Its own way is used all the same, because
+        the arguments that it sends, and the differences that it puts up with, vary with its version.
+        """
+        with transport._driver._get_connection("listen") as connection:
+            for queue in ("scheduler", f"scheduler.{CONF.host}"):
+                with declaring(f"the queue {queue}", QUEUE_OPTIONS):
+                    connection.channel.queue_declare(queue, passive=True)
+                    connection.declare_topic_consumer(CONF.control_exchange, queue)
+            for consumer in connection._consumers:
+                try:
+                    consumer.queue.declare()
+                except PreconditionFailed:
+                    # The driver has passed over this refusal, and the scheduler will use the queue as it is.
+                    difference = health.OtherQueueOptions(f"the queue {consumer.queue_name}", QUEUE_OPTIONS)
+                    print(f"going on although {difference}", flush=True)
+            with declaring(f"the exchange {FANOUT}", "rabbit_transient_quorum_queue"):
+                connection.channel.exchange_declare(FANOUT, "fanout", passive=True)
+                durable = getattr(connection, "rabbit_transient_quorum_queue", False)
+                connection.channel.exchange_declare(FANOUT, "fanout", durable=durable, auto_delete=True)
+
+
     def check_broker():
-        client = health.rpc_client(CONF, TIMEOUT_SECONDS, topic="flotilla-wait")
+        transport = health.rpc_transport(CONF)
+        client = health.rpc_client(transport, TIMEOUT_SECONDS, topic="flotilla-wait")
         try:
             # No queue is bound to this topic, so the broker checks the login and the rights, and then drops the message.
             client.cast({}, "ping")
         except Exception as error:
+            if health.is_mismatch(error):
+                raise health.OtherQueueOptions("nova's exchange", "amqp_durable_queues and amqp_auto_delete") from None
             name = type(error).__name__
             raise health.Unhealthy(f"it cannot be reached, or refuses the login or the virtual host ({name})") from None
+        check_queues(transport)
 
 
     class Wait(threading.Thread):
@@ -583,6 +661,7 @@ data:
 
     def main():
         health.silence_libraries()
+        health.keep_apart("wait")
         try:
             CONF(sys.argv[1:], project="nova")
         except Exception as error:
@@ -906,7 +985,7 @@ spec:
         checksum.flotilla/config: 2b23b4c2c6ca2fe9bc46aea9d8dbb13e
         checksum.flotilla/database-account: e238ecde9a82ddbc3053032bf7fbf90d
         checksum.flotilla/messaging-account: 4ebf55dd10f3ea5083e8be4a3f6e5bfd
-        checksum.flotilla/scripts: d8f02c9e15a1946804f802e4a95eea8e
+        checksum.flotilla/scripts: 7b86b223fe7919dff1ca627536dd272d
         generation.flotilla/novaDatabase: "1"
         generation.flotilla/novaMessaging: "1"
       labels:
@@ -941,6 +1020,8 @@ spec:
           env:
             - name: PYTHONUTF8
               value: "1"
+            - name: PYTHONPYCACHEPREFIX
+              value: /tmp/pycache
           image: quay.io/airshipit/nova:2025.1-ubuntu_noble
           imagePullPolicy: IfNotPresent
           livenessProbe:
@@ -1032,6 +1113,8 @@ spec:
           env:
             - name: PYTHONUTF8
               value: "1"
+            - name: PYTHONPYCACHEPREFIX
+              value: /tmp/pycache
           image: quay.io/airshipit/nova:2025.1-ubuntu_noble
           imagePullPolicy: IfNotPresent
           name: wait
