@@ -4,6 +4,7 @@ export {
   IMAGES,
   type ImageSettings,
   type ObjectRequirement,
+  type Patches,
   type Problem,
   ProblemsError,
   type Requirement,

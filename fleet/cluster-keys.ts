@@ -12,6 +12,7 @@ import {
   labels,
   mapValues,
   matching,
+  patches,
   readinessPolicy,
   refusal,
   taint,
@@ -151,6 +152,7 @@ export function clusterShapeFor(
     images: imageSettingsFor(images).prefault({}).describe("Merged over `flotilla:images`."),
     workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath those of every component."),
     readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
+    patches: patches.optional(),
     protect: z
       .boolean()
       .optional()

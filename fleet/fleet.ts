@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { Patcher } from "../components/common";
 import { FEATURES, type Listed, type ListedFeature, needsOf } from "./features";
 import type { Deployed, PerCluster } from "./features/feature";
 import { refuseWrites } from "./fence";
@@ -23,6 +24,8 @@ export interface FleetArgs {
   readonly unreachable?: ReadonlySet<string>;
   /** From the plan: what must wait for what, besides what each component says. */
   readonly order?: Order;
+  /** For a recording, which collects what the patches do. */
+  readonly patcherOf?: (cluster: Cluster) => Patcher;
   /** Gives the UID that the outputs keep for the next run. */
   readonly uid?: (site: Site) => pulumi.Input<string> | undefined;
 }
@@ -70,7 +73,7 @@ export class Fleet extends pulumi.ComponentResource {
 
   constructor(
     name: string,
-    { stack, access, secret, unreachable, order, uid }: FleetArgs,
+    { stack, access, secret, unreachable, order, patcherOf, uid }: FleetArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     super("flotilla:fleet:Fleet", name, {}, opts);
@@ -80,7 +83,13 @@ export class Fleet extends pulumi.ComponentResource {
     this.sites = stack.clusters.map((cluster) => {
       // No wave may wait for a new object that --exclude skips.
       const ordering = unreachable?.has(cluster.name) ? refuseWrites(cluster) : waves.collectAwaited(cluster);
-      const args = { cluster, access: access(cluster), nodes: nodeMetadata(stack, cluster), secret };
+      const args = {
+        cluster,
+        access: access(cluster),
+        nodes: nodeMetadata(stack, cluster),
+        secret,
+        patcher: patcherOf?.(cluster),
+      };
       return new Site(args, {
         parent: waves.of(cluster),
         transformations: [ordering, ...sequence, ...protect(cluster)],

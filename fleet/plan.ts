@@ -13,6 +13,7 @@ import { checkStack } from "./check";
 import { FEATURES, needsOf } from "./features";
 import { FLEET_NAME, Fleet, type FleetArgs } from "./fleet";
 import type { Cluster, Stack } from "./model";
+import { PatchHistory } from "./patches/history";
 import { checkDuplicates } from "./recording/check-duplicates";
 import { checkPods } from "./recording/check-pods";
 import { impliedRequirements } from "./recording/implied";
@@ -63,17 +64,20 @@ export class Plan {
     readonly stack: FullStack,
     recorded: Recording,
     earlier: readonly Problem[],
+    private readonly patches: PatchHistory,
   ) {
     const { order, problems: ofOrder } = orderOf(stack.clusters, recorded, (cluster) => statedBy(stack, cluster));
     this.order = order;
     this.recording = withOrder(recorded, order);
     this.objects = objectsByCluster(this.recording);
     const found = stack.clusters.flatMap((cluster) =>
-      [checkPods, checkDuplicates].flatMap((check) => check(cluster, this.objectsOf(cluster))),
+      [checkPods, checkDuplicates].flatMap((check) => this.findIn(cluster, (objects) => check(cluster, objects))),
     );
     const ofFeatures = FEATURES.flatMap((feature) => {
       const needs = needsOf(feature, stack);
-      return stack.clusters.flatMap((each) => feature.checkObjects?.(stack, each, this.objectsOf(each), needs) ?? []);
+      return stack.clusters.flatMap((each) =>
+        this.findIn(each, (objects) => feature.checkObjects?.(stack, each, objects, needs) ?? []),
+      );
     });
     const all = [...earlier, ...ofOrder, ...found, ...ofFeatures];
     this.warnings = unaccepted(stack, all);
@@ -92,7 +96,15 @@ export class Plan {
 
   requirementsOf(cluster: Cluster): Requirement[] {
     const stated = Object.values(statedBy(this.stack, cluster)).flat();
-    return [...stated, ...impliedRequirements(cluster, this.objectsOf(cluster), stated)];
+    return [...stated, ...this.findIn(cluster, (objects) => impliedRequirements(cluster, objects, stated))];
+  }
+
+  /** What is found only because of a patch is placed at that patch. */
+  private findIn<Found extends Problem | Requirement>(
+    cluster: Cluster,
+    find: (objects: readonly RecordedObject[]) => Found[],
+  ): Found[] {
+    return this.patches.blame(cluster, this.objectsOf(cluster), find);
   }
 
   /** Each problem with its file and line. */
@@ -130,14 +142,17 @@ export function offlineArgs(stack: FullStack, secrets: Sources["secrets"]): Flee
 }
 
 export async function plan(sources: Sources): Promise<Plan> {
-  const { settings, stack, warnings } = loadStack(sources);
+  const { settings, stack, warnings: ofSettings } = loadStack(sources);
+  const patches = new PatchHistory();
   const recording = await record(
     stack.name,
-    () => new Fleet(FLEET_NAME, offlineArgs(stack, sources.secrets)),
+    () => new Fleet(FLEET_NAME, { ...offlineArgs(stack, sources.secrets), patcherOf: patches.patcherOf }),
     stack.project,
   );
+  const warnings = [...ofSettings, ...(await patches.check())];
+  if (warnings.some(isError)) throw refusalOf(settings, stack, warnings);
   const clusters = stack.clusters.map(({ id, name, role, context }) => ({ id, name, role, context }));
-  return new Plan(settings, stack, { ...recording, clusters }, warnings);
+  return new Plan(settings, stack, { ...recording, clusters }, warnings, patches);
 }
 
 /** Offline. The stack's name comes from the file's, unless it is given. */

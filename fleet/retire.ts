@@ -6,9 +6,13 @@ import { COMPONENT_KEYS } from "./stack/schema";
 /** A retired cluster keeps its access and identity keys, so the preflight still guards the run that empties it. */
 function emptied(cluster: Cluster): Cluster {
   const off = Object.fromEntries(
-    [...COMPONENT_KEYS, "apiServer", "tlsServerName", ...(cluster.retire === "dead" ? ["kubeconfig"] : [])].map(
-      (key) => [key, undefined],
-    ),
+    [
+      ...COMPONENT_KEYS,
+      "patches",
+      "apiServer",
+      "tlsServerName",
+      ...(cluster.retire === "dead" ? ["kubeconfig"] : []),
+    ].map((key) => [key, undefined]),
   );
   const kept: Partial<Cluster> = Object.assign({}, ...FEATURES.map((feature) => feature.whenRetired?.(cluster)));
   return { ...cluster, ...off, ...kept, role: "spoke", network: {}, nodes: {}, nodePools: {}, rotate: {} };

@@ -1,7 +1,8 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { mapValues, Scope, type ScopeSettings, type Traits, traitsOf } from "../components/common";
+import { mapValues, Patcher, Scope, type ScopeSettings, type Traits, traitsOf } from "../components/common";
 import { type Cluster, type NodeMetadata, scopeOf } from "./model";
+import { stackKeyOf } from "./recording/recording";
 
 /** How to reach a cluster. */
 export interface Access {
@@ -17,6 +18,8 @@ export interface SiteArgs<Own extends Cluster = Cluster> {
   readonly nodes: Readonly<Record<string, NodeMetadata>>;
   /** Gives an entry of `flotilla:secrets`. */
   readonly secret: (name: string) => pulumi.Output<string>;
+  /** By default, one that throws if a patch fails. */
+  readonly patcher?: Patcher;
 }
 
 export const SITE_TYPE = "flotilla:fleet:Cluster";
@@ -31,10 +34,15 @@ export class Site<Own extends Cluster = Cluster> extends pulumi.ComponentResourc
   readonly secret: SiteArgs["secret"];
   /** Spread this into each component's arguments. */
   readonly scopeArgs: ScopeSettings;
+  /** It reaches every resource by itself. Give it the objects that get to the cluster in another way. */
+  readonly patcher: Patcher;
   readonly provider: k8s.Provider;
   readonly nodePatches: Readonly<Record<string, k8s.core.v1.NodePatch>>;
 
-  constructor({ cluster, access, nodes, secret }: SiteArgs<Own>, opts: pulumi.ComponentResourceOptions) {
+  constructor(
+    { cluster, access, nodes, secret, patcher = new Patcher(cluster.patches) }: SiteArgs<Own>,
+    opts: pulumi.ComponentResourceOptions,
+  ) {
     const resources = new Map<string, pulumi.Resource>();
     const traits: Record<string, Traits | undefined> = {};
     const collect: pulumi.ResourceTransformation = (child) => {
@@ -42,16 +50,19 @@ export class Site<Own extends Cluster = Cluster> extends pulumi.ComponentResourc
       traits[child.name] = traitsOf(child.opts);
       return undefined;
     };
+    // Before the fleet's own transformations, which see the objects as they will be.
+    const patch = patcher.transformation((name) => stackKeyOf({ name }));
     super(
       SITE_TYPE,
       `${cluster.id}/cluster`,
       {},
-      { ...opts, transformations: [collect, ...(opts.transformations ?? [])] },
+      { ...opts, transformations: [collect, patch, ...(opts.transformations ?? [])] },
     );
     this.resources = resources;
     this.cluster = cluster;
     this.address = { server: access.server, tlsServerName: access.tlsServerName };
     this.secret = secret;
+    this.patcher = patcher;
     this.scopeArgs = scopeOf(cluster);
     this.provider = this.connect(access);
     this.nodePatches = this.markNodes(nodes);

@@ -9,6 +9,7 @@ export * from "./images";
 export * from "./issues";
 export * from "./network";
 export * from "./parse";
+export * from "./patches";
 export * from "./paths";
 export * from "./problems";
 export * from "./quantity";

@@ -9,6 +9,7 @@ import {
   imageSettingsFor,
   type PinnedImage,
 } from "./images";
+import { patches } from "./patches/schema";
 import { readinessPolicy } from "./readiness";
 import { dnsLabel } from "./schema";
 import { workloadOptions } from "./workload-options";
@@ -27,6 +28,7 @@ export const scopeShape = {
   images: imageSettingsFor(IMAGES).prefault({}).describe("A mirror, pull secrets and changes to single images."),
   workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath the component's own."),
   readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
+  patches: patches.optional(),
   logWarnings: z.boolean().default(true).describe("Whether the constructor logs its warnings."),
 };
 

@@ -1,6 +1,15 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { allowInCluster, allowInNamespace, createNamespace, parseArgs, rollOnChange, rule, Scope } from "../common";
+import {
+  allowInCluster,
+  allowInNamespace,
+  createNamespace,
+  parseArgs,
+  rollOnChange,
+  rule,
+  Scope,
+  withPatches,
+} from "../common";
 import { resourceNames } from "./advertised";
 import { type Daemon, type DevicePluginArgs, devicePluginArgs, type Settings } from "./args";
 import { checkDevicePlugin } from "./check";
@@ -27,7 +36,7 @@ export class DevicePlugin extends pulumi.ComponentResource {
 
   constructor(name: string, args: DevicePluginArgs = {}, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, devicePluginArgs, args, checkDevicePlugin);
-    super("flotilla:index:DevicePlugin", name, {}, opts);
+    super("flotilla:index:DevicePlugin", name, {}, withPatches(name, "devicePlugin", settings, opts));
     this.settings = settings;
     this.scope = new Scope(name, "nvidia-device-plugin", settings, this);
     this.usage = usageOf(settings);

@@ -15,6 +15,7 @@ import {
   rule,
   Scope,
   UserError,
+  withPatches,
   withTraits,
 } from "../common";
 import { firstAddress } from "./addresses";
@@ -86,7 +87,7 @@ export class KiloMesh extends pulumi.ComponentResource {
 
   constructor(name: string, args: KiloMeshArgs = {}, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, kiloMeshArgs, args, checkKilo);
-    super("flotilla:index:KiloMesh", name, {}, opts);
+    super("flotilla:index:KiloMesh", name, {}, withPatches(name, "kilo", settings, opts));
     this.settings = settings;
     this.scope = new Scope(name, NAME, settings, this);
     this.object = { name: NAME, namespace: settings.namespace };

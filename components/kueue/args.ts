@@ -60,6 +60,10 @@ const worker = z.strictObject({
   quotas,
   stopPolicy: clusterStopPolicy,
   connection: connection.optional().describe("How the hub reaches it. For `direct` mode alone."),
+  delivered: z
+    .array(z.record(z.string(), z.unknown()))
+    .optional()
+    .describe("The objects that it gets in `ocm` mode, if its patches have changed any."),
 });
 
 export const hubArgs = z.strictObject({

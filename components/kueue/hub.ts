@@ -1,6 +1,6 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { parseArgs, Scope } from "../common";
+import { parseArgs, Scope, withPatches } from "../common";
 import { hubArgs, type KueueAddonHubArgs } from "./args";
 import { checkHub } from "./check";
 import { type DirectDispatch, dispatchDirectly } from "./direct";
@@ -27,7 +27,7 @@ export class KueueAddonHub extends pulumi.ComponentResource implements Queues {
 
   constructor(name: string, args: KueueAddonHubArgs, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, hubArgs, args, checkHub);
-    super(HUB_TYPE, name, {}, opts);
+    super(HUB_TYPE, name, {}, withPatches(name, "kueue", settings, opts));
     const scope = new Scope(name, PART, settings, this);
     const pools = poolsOf(settings, settings.spokes);
 

@@ -12,7 +12,7 @@ export { allTenants, checkExistingNamespaces } from "./check-settings";
 export { KUEUE_GROUP } from "./frameworks";
 export { HUB_TYPE, KueueAddonHub } from "./hub";
 export { dispatchCheckName, KUEUE_API, type Manifest } from "./manifests";
-export { DELIVERED_BY, payloadOf, queuePlacementName } from "./ocm/manifests";
+export { DELIVERED_BY, patchedPayload, payloadOf, queuePlacementName } from "./ocm/manifests";
 export { entryOf, flavorNamesOf, poolsOf, type Share, sharesOf, tenantsOf, usableResources } from "./quotas";
 export { kueueAddonHubRequirements, kueueAddonSpokeRequirements } from "./requirements";
 export { type Capacity, clusterStopPolicy, type Flavor, quotas, type SharedSettings, sharedShape } from "./settings";

@@ -1,10 +1,11 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { allowInCluster, parseArgs, type Rotation, Scope, UserError, withTraits } from "../common";
+import { allowInCluster, Patcher, parseArgs, type Rotation, Scope, UserError, withTraits } from "../common";
 import { type Connection, type KueueAddonSpokeArgs, type KueueWorker, type SpokeSettings, spokeArgs } from "./args";
 import { checkSpoke } from "./check";
 import { workerRules } from "./frameworks";
 import { workerQueues } from "./manifests";
+import { patchedPayload } from "./ocm/manifests";
 import { type ByName, createNamespaces, createQueues, PART, type Queues } from "./queues";
 import { sharesOf } from "./quotas";
 
@@ -37,7 +38,8 @@ export class KueueAddonSpoke extends pulumi.ComponentResource implements Queues 
 
   constructor(name: string, args: KueueAddonSpokeArgs, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, spokeArgs, args, checkSpoke);
-    super(SPOKE_TYPE, name, {}, opts);
+    const patcher = new Patcher(settings.patches);
+    super(SPOKE_TYPE, name, {}, patcher.optionsOf(name, "kueue", settings, opts));
     const scope = new Scope(name, PART, settings, this);
     const { mode, quotas, stopPolicy, hubAccess } = settings;
     const shares = sharesOf(settings, quotas);
@@ -48,7 +50,7 @@ export class KueueAddonSpoke extends pulumi.ComponentResource implements Queues 
     this.resourceFlavors = queues.resourceFlavors;
     this.clusterQueues = queues.clusterQueues;
     this.localQueues = queues.localQueues;
-    this.worker = { quotas, stopPolicy };
+    this.worker = { quotas, stopPolicy, ...patchedPayload(settings, patcher) };
     if (hubAccess) {
       this.hubAccount = this.admitHub(scope, settings, hubAccess);
       this.worker.connection = connectionTo(name, hubAccess, this.hubAccount.token);

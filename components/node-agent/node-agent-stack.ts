@@ -19,6 +19,7 @@ import {
   rollOnSecretChange,
   Scope,
   statefulSet,
+  withPatches,
 } from "../common";
 import { agentWorkload } from "./agents";
 import {
@@ -91,7 +92,7 @@ export class NodeAgentStack extends pulumi.ComponentResource {
 
   constructor(name: string, args: NodeAgentStackArgs, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, nodeAgentStackSchema, args, checkNodeAgentStack);
-    super("flotilla:index:NodeAgentStack", name, {}, opts);
+    super("flotilla:index:NodeAgentStack", name, {}, withPatches(name, "nodeAgent", settings, opts));
     this.settings = settings;
     this.scope = new Scope(name, "mlsysops", settings, this);
     this.clusterName = clusterNameOf(settings);

@@ -14,6 +14,7 @@ import {
   rollOnSecretChange,
   Scope,
   statefulSet,
+  withPatches,
   withTraits,
 } from "../common";
 import { type Action, accountJob, jobSuffix, needsJob } from "./account-jobs";
@@ -63,7 +64,7 @@ export class NovaScheduler extends pulumi.ComponentResource {
 
   constructor(name: string, args: NovaSchedulerArgs, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, argsSchema, args, (parsed) => checkNovaScheduler(parsed));
-    super("flotilla:index:NovaScheduler", name, {}, opts);
+    super("flotilla:index:NovaScheduler", name, {}, withPatches(name, "novaScheduler", settings, opts));
     this.#settings = settings;
     this.#scope = new Scope(name, "nova-scheduler", settings, this);
     this.#addresses = pulumi.output({

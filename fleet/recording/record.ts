@@ -57,6 +57,14 @@ function copyInto(target: PlainObject, key: string | number, value: unknown, pen
   }
 }
 
+/** A copy with each Output's value in its place, as the recording has it. */
+export async function resolved<T>(value: T): Promise<T> {
+  const [holder, pending]: [PlainObject, Promise<unknown>[]] = [{}, []];
+  copyInto(holder, "value", value, pending);
+  await Promise.all(pending);
+  return holder.value as T;
+}
+
 /**
  * Constructs resources without registering them, and returns their inputs and options in that order. `build` must be
  * synchronous. A running program may record its own stack only.

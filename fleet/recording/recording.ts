@@ -131,12 +131,12 @@ export function clusterIdOf({ name }: RecordedResource): string {
 }
 
 /** The second part of the logical name, such as `nova-scheduler` or `nodes`. */
-export function componentOf({ name }: RecordedResource): string {
+export function componentOf({ name }: Pick<RecordedResource, "name">): string {
   return name.split("/")[1] ?? "";
 }
 
 /** The cluster's key that the resource comes from, such as `novaScheduler`. */
-export function stackKeyOf(resource: RecordedResource): string {
+export function stackKeyOf(resource: Pick<RecordedResource, "name">): string {
   return componentOf(resource).replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 

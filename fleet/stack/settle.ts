@@ -39,6 +39,12 @@ const DECLARATIONS: readonly Pattern[] = [
 const VERBATIM = inClusters(FEATURES.flatMap(({ verbatim = [] }) => verbatim));
 const OWN_FORMATS = inClusters(FEATURES.flatMap(({ ownFormats = [] }) => ownFormats));
 
+/** Read as Kubernetes would: `null` deletes a field of the object, and the object's kind says where a number fits. */
+const PATCH_CONTENTS = inClusters([
+  ["patches", ANY, "merge", ANY],
+  ["patches", ANY, "json", ANY, "value"],
+]);
+
 function inClusters(patterns: readonly Pattern[]): Pattern[] {
   return patterns.map((pattern) => ["clusters", ANY, ...pattern]);
 }
@@ -120,6 +126,10 @@ export function settle(merged: PlainObject): Settled {
     if (value instanceof Fault) {
       problems.push(error(value.code, path, value.cause, value.fix));
       return undefined;
+    }
+    if (PATCH_CONTENTS.some((each) => startsWith(path, each))) {
+      if (value === null || value === REMOVED) return null;
+      if (value instanceof Respelt && !isHuge(value)) return value.value;
     }
     if (value === REMOVED || startsWith(path, ["profiles"])) return undefined;
     if (value === null || value === BLANK) {

@@ -1,5 +1,14 @@
 /** The objects by which Open Cluster Management carries queues to spokes. */
-import { checksum, groupBy, IMAGES, MANAGED_BY, type ObjectName, rule, sortedEntries } from "../../common";
+import {
+  checksum,
+  groupBy,
+  IMAGES,
+  MANAGED_BY,
+  type ObjectName,
+  type Patcher,
+  rule,
+  sortedEntries,
+} from "../../common";
 import type { HubSettings, OcmSettings } from "../args";
 import { KUEUE_GROUP } from "../frameworks";
 import { admissionCheck, type Manifest, workerQueues } from "../manifests";
@@ -76,8 +85,18 @@ export function payloadOf(settings: SharedSettings, { quotas, stopPolicy }: Capa
   }));
 }
 
+/** What a spoke's worker needs if its patches change what OCM delivers. Otherwise the hub derives that itself. */
+export function patchedPayload(spoke: SharedSettings & Capacity, patcher: Patcher): { delivered?: Manifest[] } {
+  const payload = spoke.mode === "ocm" && patcher.hasPatches ? payloadOf(spoke, spoke) : [];
+  const delivered = payload.map((object) => patcher.apply("kueue", object));
+  return delivered.some((object, index) => object !== payload[index]) ? { delivered } : {};
+}
+
 export function groupsOf(settings: HubSettings): SpokeGroup[] {
-  const spokes = sortedEntries(settings.spokes).map(([name, spoke]) => ({ name, payload: payloadOf(settings, spoke) }));
+  const spokes = sortedEntries(settings.spokes).map(([name, spoke]) => ({
+    name,
+    payload: (spoke.delivered as Manifest[] | undefined) ?? payloadOf(settings, spoke),
+  }));
   return [...groupBy(spokes, ({ payload }) => JSON.stringify(payload)).values()].map((like) => ({
     ...like[0],
     spokes: like.map(({ name }) => name),

@@ -7,6 +7,7 @@ import {
   type KueueWorker,
   kueueAddonHubRequirements,
   kueueAddonSpokeRequirements,
+  patchedPayload,
   poolsOf,
   SPOKE_TYPE,
   sharesOf,
@@ -80,8 +81,11 @@ function deploySpoke(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): D
     name,
     { namespaces, flavors },
   ]);
+  const component = new KueueAddonSpoke(name, { ...settings, hubAccess, ...site.scopeArgs }, opts);
+  // What OCM delivers is no resource of the site's, so its patches would not reach it.
+  Object.assign(component.worker, patchedPayload(settings, site.patcher));
   return {
-    component: new KueueAddonSpoke(name, { ...settings, hubAccess, ...site.scopeArgs }, opts),
+    component,
     outputs: { mode: kueue.mode, queues: Object.fromEntries(queues) },
   };
 }

@@ -1,4 +1,5 @@
 /** Which clusters take part in the queues, and the settings that each one's component gets. */
+import { Patcher } from "../../../components/common";
 import type { Capacity, Manifest, SharedSettings } from "../../../components/kueue";
 import { flavorNamesOf, payloadOf, type Share, sharesOf, tenantsOf } from "../../../components/kueue";
 import { type Cluster, type ClusterKueue, clusterSettings, type FleetKueue, type Stack } from "./schema";
@@ -86,5 +87,7 @@ export function spokeSettings(kueue: FleetKueue, cluster: Cluster): SharedSettin
 
 /** What OCM puts on a spoke in `ocm` mode. The recording has it only inside the hub's templates. */
 export function deliveredQueues({ kueue }: Stack, cluster: Cluster): Manifest[] {
-  return kueue?.mode === "ocm" && runsJobs(kueue, cluster) ? payloadOf(kueue, capacityOf(cluster)) : [];
+  const patcher = new Patcher(cluster.patches);
+  const payload = kueue?.mode === "ocm" && runsJobs(kueue, cluster) ? payloadOf(kueue, capacityOf(cluster)) : [];
+  return payload.map((object) => patcher.apply("kueue", object));
 }
