@@ -12,6 +12,7 @@ import { addRecordCommand } from "./commands/record";
 import { addRenderCommand } from "./commands/render";
 import { addReviewCommand } from "./commands/review";
 import { addSandboxCommand } from "./commands/sandbox";
+import { addSchemaCommand } from "./commands/schema";
 import { addStatusCommand } from "./commands/status";
 
 const EXIT_PROBLEMS = 1;
@@ -30,6 +31,7 @@ addExplainCommand(program);
 addReviewCommand(program);
 addCommentCommand(program);
 addRecordCommand(program);
+addSchemaCommand(program);
 addStatusCommand(program);
 addInitCommand(program);
 addAdoptCommand(program);

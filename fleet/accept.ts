@@ -13,16 +13,15 @@ import {
   type Warnings,
 } from "../components/common";
 import type { Accept } from "./cluster-keys";
-import { FEATURES } from "./features";
-import { type Cluster, clusterPath, type Stack } from "./model";
+import { type Cluster, clusterPath } from "./model";
+import type { Catalog, WholeStack } from "./stack/catalog";
 import { FLEET_WARNINGS } from "./warnings";
 
-export function allWarnings(): Warnings {
-  return Object.assign({}, FLEET_WARNINGS, COMMON_WARNINGS, ...FEATURES.map(({ warnings }) => warnings));
+export function allWarnings({ features }: Catalog): Warnings {
+  return Object.assign({}, FLEET_WARNINGS, COMMON_WARNINGS, ...features.map(({ warnings }) => warnings));
 }
 
-function* checkCodes(path: Path, accept: Accept = []): Problems {
-  const known = Object.keys(allWarnings());
+function* checkCodes(known: readonly string[], path: Path, accept: Accept = []): Problems {
   const entries = Array.isArray(accept) ? accept.entries() : Object.keys(accept).map((code) => [code, code] as const);
   for (const [step, code] of entries) {
     if (known.includes(code)) continue;
@@ -34,9 +33,10 @@ function* checkCodes(path: Path, accept: Accept = []): Problems {
   }
 }
 
-export function* checkAccepted(stack: Stack): Problems {
-  yield* checkCodes(["accept"], stack.accept);
-  for (const cluster of stack.clusters) yield* checkCodes(clusterPath(cluster, "accept"), cluster.accept);
+export function* checkAccepted(stack: WholeStack): Problems {
+  const known = Object.keys(allWarnings(stack.catalog));
+  yield* checkCodes(known, ["accept"], stack.accept);
+  for (const cluster of stack.clusters) yield* checkCodes(known, clusterPath(cluster, "accept"), cluster.accept);
 }
 
 /** Nothing if `accept` does not name the code. */
@@ -46,7 +46,7 @@ function verdictOf(accept: Accept = [], code: string): boolean | undefined {
 }
 
 /** The clusters that a place belongs to. A profile belongs to all that use it. */
-function clustersAt({ clusters }: Stack, path: Path): Cluster[] {
+function clustersAt({ clusters }: WholeStack, path: Path): Cluster[] {
   if (startsWith(path, ["clusters", ANY])) return clusters.filter(({ name }) => name === path[1]);
   return startsWith(path, ["profiles", ANY])
     ? clusters.filter(({ profiles }) => profiles.includes(String(path[1])))
@@ -54,7 +54,7 @@ function clustersAt({ clusters }: Stack, path: Path): Cluster[] {
 }
 
 /** A cluster's own word on a code beats the fleet's. */
-export function isAccepted(stack: Stack, problem: Problem): boolean {
+export function isAccepted(stack: WholeStack, problem: Problem): boolean {
   if (isError(problem)) return false;
   const ofFleet = verdictOf(stack.accept, problem.code) ?? false;
   const clusters = clustersAt(stack, problem.path);

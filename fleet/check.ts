@@ -9,13 +9,13 @@ import {
   under,
 } from "../components/common";
 import { checkAccepted } from "./accept";
-import { FEATURES, needsOf } from "./features";
-import { type Cluster, clusterPath, type Stack } from "./model";
+import { needsOf } from "./features";
+import { type Cluster, clusterPath } from "./model";
 import { checkNodeMetadata } from "./nodes";
+import type { WholeStack } from "./stack/catalog";
 import { checkSecretName } from "./stack/references";
-import { COMPONENT_KEYS, FLEET_KEYS } from "./stack/schema";
 
-function* checkIdentities({ clusters }: Stack): Problems {
+function* checkIdentities({ clusters }: WholeStack): Problems {
   if (clusters.length === 0)
     yield error(
       "missing-key",
@@ -41,12 +41,13 @@ function* checkIdentities({ clusters }: Stack): Problems {
   }
 }
 
-function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
+function checkRotations(stack: WholeStack, cluster: Cluster): Problem[] {
+  const { features, componentKeys, fleetKeys } = stack.catalog;
   // A part that was left out may be the one that brings the credential.
-  const own = [...COMPONENT_KEYS, "nodes", "role"].map((key) => clusterPath(cluster, key));
-  if (isDamaged(stack.dropped, ...FLEET_KEYS.map((key) => [key]), ...own)) return [];
+  const own = [...componentKeys, "nodes", "role"].map((key) => clusterPath(cluster, key));
+  if (isDamaged(stack.dropped, ...fleetKeys.map((key) => [key]), ...own)) return [];
   return Object.keys(cluster.rotate)
-    .filter((credential) => !FEATURES.some(({ credentials }) => credentials?.[credential]?.isGenerated(stack, cluster)))
+    .filter((credential) => !features.some(({ credentials }) => credentials?.[credential]?.isGenerated(stack, cluster)))
     .map((credential) =>
       error(
         "no-effect",
@@ -58,7 +59,7 @@ function checkRotations(stack: Stack, cluster: Cluster): Problem[] {
 }
 
 /** Every problem that shows in the settings alone. */
-export function checkStack(stack: Stack): Problem[] {
+export function checkStack(stack: WholeStack): Problem[] {
   return undamaged(stack.dropped, [
     ...checkIdentities(stack),
     ...checkAccepted(stack),
@@ -68,6 +69,6 @@ export function checkStack(stack: Stack): Problem[] {
       ...checkRotations(stack, cluster),
       ...checkNodeMetadata(stack, cluster),
     ]),
-    ...FEATURES.flatMap((feature) => feature.check(stack, needsOf(feature, stack))),
+    ...stack.catalog.features.flatMap((feature) => feature.check?.(stack, needsOf(feature, stack)) ?? []),
   ]);
 }

@@ -1,14 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Patcher } from "../components/common";
-import { FEATURES, type Listed, type ListedFeature, needsOf } from "./features";
-import type { Deployed, PerCluster } from "./features/feature";
+import { type Listed, needsOf } from "./features";
+import type { Deployed, ListedFeature, PerCluster } from "./features/feature";
 import { refuseWrites } from "./fence";
-import type { Cluster, Stack } from "./model";
+import type { Cluster } from "./model";
 import { nodeMetadata } from "./nodes";
 import { protection } from "./protect";
 import type { Order } from "./recording/order";
 import { inSequence } from "./sequence";
 import { type Access, Site } from "./site";
+import type { WholeStack } from "./stack/catalog";
 import type { FullCluster, FullStack } from "./stack/schema";
 import { Waves } from "./waves";
 
@@ -41,7 +42,7 @@ type Components = {
 };
 
 /** Each feature comes after those whose offers it needs. */
-function deployFeatures(stack: Stack, sites: readonly Site[]): Components {
+function deployFeatures(stack: WholeStack, sites: readonly Site[]): Components {
   const hubLast = sites.toSorted((a, b) => Number(a.cluster === stack.hub) - Number(b.cluster === stack.hub));
   const components: Record<string, PerCluster<unknown>> = {};
   const deploy = (feature: ListedFeature): PerCluster<unknown> => {
@@ -60,7 +61,7 @@ function deployFeatures(stack: Stack, sites: readonly Site[]): Components {
     components[feature.key] = deployed;
     return deployed;
   };
-  FEATURES.forEach(deploy);
+  stack.catalog.features.forEach(deploy);
   return components as Components;
 }
 

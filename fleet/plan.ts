@@ -10,9 +10,9 @@ import {
 } from "../components/common";
 import { isAccepted } from "./accept";
 import { checkStack } from "./check";
-import { FEATURES, needsOf } from "./features";
+import { needsOf } from "./features";
 import { FLEET_NAME, Fleet, type FleetArgs } from "./fleet";
-import type { Cluster, Stack } from "./model";
+import type { Cluster } from "./model";
 import { PatchHistory } from "./patches/history";
 import { checkDuplicates } from "./recording/check-duplicates";
 import { checkPods } from "./recording/check-pods";
@@ -26,6 +26,7 @@ import type { FullStack } from "./stack/schema";
 import { mergeSources, type Settings } from "./stack/settings";
 import { type Sources, sourcesFromFile } from "./stack/sources";
 import { parseStack } from "./stack/stack";
+import { checkConventions } from "./user-features/conventions";
 
 /** The problems as a user gets them: each with its file and line, and with no text of an included file. */
 function placedIn({ included, placeOf }: Settings, problems: readonly Problem[]): Problem[] {
@@ -35,17 +36,19 @@ function placedIn({ included, placeOf }: Settings, problems: readonly Problem[])
   }));
 }
 
-function unaccepted(stack: Stack | undefined, problems: readonly Problem[]): Problem[] {
+function unaccepted(stack: FullStack | undefined, problems: readonly Problem[]): Problem[] {
   return problems.filter((problem) => !(stack && isAccepted(stack, problem)));
 }
 
-function refusalOf(settings: Settings, stack: Stack | undefined, problems: readonly Problem[]): ProblemsError {
+function refusalOf(settings: Settings, stack: FullStack | undefined, problems: readonly Problem[]): ProblemsError {
   return new ProblemsError(placedIn(settings, unaccepted(stack, problems)), `Stack ${settings.stackName}`);
 }
 
 /** What each feature requires of the cluster, by its key. */
-function statedBy(stack: Stack, cluster: Cluster): Record<string, Requirement[]> {
-  return Object.fromEntries(FEATURES.map((feature) => [feature.key, feature.requirements?.(stack, cluster) ?? []]));
+function statedBy(stack: FullStack, cluster: Cluster): Record<string, Requirement[]> {
+  return Object.fromEntries(
+    stack.catalog.features.map((feature) => [feature.key, feature.requirements?.(stack, cluster) ?? []]),
+  );
 }
 
 /** A stack that has passed every check that needs no cluster, and what it would deploy. */
@@ -73,7 +76,7 @@ export class Plan {
     const found = stack.clusters.flatMap((cluster) =>
       [checkPods, checkDuplicates].flatMap((check) => this.findIn(cluster, (objects) => check(cluster, objects))),
     );
-    const ofFeatures = FEATURES.flatMap((feature) => {
+    const ofFeatures = stack.catalog.features.flatMap((feature) => {
       const needs = needsOf(feature, stack);
       return stack.clusters.flatMap((each) =>
         this.findIn(each, (objects) => feature.checkObjects?.(stack, each, objects, needs) ?? []),
@@ -149,7 +152,7 @@ export async function plan(sources: Sources): Promise<Plan> {
     () => new Fleet(FLEET_NAME, { ...offlineArgs(stack, sources.secrets), patcherOf: patches.patcherOf }),
     stack.project,
   );
-  const warnings = [...ofSettings, ...(await patches.check())];
+  const warnings = [...ofSettings, ...checkConventions(stack, recording), ...(await patches.check())];
   if (warnings.some(isError)) throw refusalOf(settings, stack, warnings);
   const clusters = stack.clusters.map(({ id, name, role, context }) => ({ id, name, role, context }));
   return new Plan(settings, stack, { ...recording, clusters }, warnings, patches);

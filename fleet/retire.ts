@@ -1,31 +1,30 @@
-import { FEATURES } from "./features";
-import type { Cluster, Stack } from "./model";
+import type { Cluster } from "./model";
 import type { Access } from "./site";
-import { COMPONENT_KEYS } from "./stack/schema";
+import type { Catalog, WholeStack } from "./stack/catalog";
 
 /** A retired cluster keeps its access and identity keys, so the preflight still guards the run that empties it. */
-function emptied(cluster: Cluster): Cluster {
+function emptied({ features, componentKeys }: Catalog, cluster: Cluster): Cluster {
   const off = Object.fromEntries(
     [
-      ...COMPONENT_KEYS,
+      ...componentKeys,
       "patches",
       "apiServer",
       "tlsServerName",
       ...(cluster.retire === "dead" ? ["kubeconfig"] : []),
     ].map((key) => [key, undefined]),
   );
-  const kept: Partial<Cluster> = Object.assign({}, ...FEATURES.map((feature) => feature.whenRetired?.(cluster)));
+  const kept: Partial<Cluster> = Object.assign({}, ...features.map((feature) => feature.whenRetired?.(cluster)));
   return { ...cluster, ...off, ...kept, role: "spoke", network: {}, nodes: {}, nodePools: {}, rotate: {} };
 }
 
 /** The stack as if its retired clusters asked for nothing. */
-export function emptyRetired<Whole extends Stack>(stack: Whole): Whole {
-  const clusters = stack.clusters.map((cluster) => (cluster.retire ? emptied(cluster) : cluster));
+export function emptyRetired<Whole extends WholeStack>(stack: Whole): Whole {
+  const clusters = stack.clusters.map((cluster) => (cluster.retire ? emptied(stack.catalog, cluster) : cluster));
   return { ...stack, clusters, hub: clusters.find(({ role }) => role === "hub") };
 }
 
 /** The clusters that a run talks to. */
-export function livingClusters({ clusters }: Stack): Cluster[] {
+export function livingClusters({ clusters }: WholeStack): Cluster[] {
   return clusters.filter(({ retire }) => retire !== "dead");
 }
 

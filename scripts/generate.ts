@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { editorSchema } from "./reference/editor-schema";
+import { editorSchema } from "../cli/schema/editor-schema";
 import { referencePage } from "./reference/page";
 
 /** Writes the generated files under `root`, or with `check` only compares them. Returns those that were stale. */
 export function generate(root: string, check: boolean): string[] {
   const files = {
-    "flotilla.schema.json": `${JSON.stringify(editorSchema(), null, 1)}\n`,
+    "flotilla.schema.json": editorSchema(),
     "docs/reference.md": referencePage(),
   };
   const stale = Object.entries(files).filter(([name, text]) => {

@@ -1,5 +1,4 @@
 import { valueAt } from "../../components/common";
-import { FEATURES } from "../../fleet/features";
 import { type KubeClient, type LiveObject, referenceTo, withLabels } from "../../fleet/live/client";
 import { describeOwner, isForeign } from "../../fleet/live/ownership";
 import type { Cluster, NodeMetadata } from "../../fleet/model";
@@ -136,7 +135,7 @@ export function surveyObjects(client: KubeClient, plan: Plan, cluster: Cluster):
   const survey = new Survey(client, plan, cluster);
   return Promise.all([
     ...plan.objectsOf(cluster).map((object) => survey.of(object)),
-    ...FEATURES.flatMap(
+    ...plan.stack.catalog.features.flatMap(
       ({ key, delivered }) => delivered?.(plan.stack, cluster).map((object) => survey.ofDelivered(key, object)) ?? [],
     ),
   ]);

@@ -100,8 +100,10 @@ export class Scope {
     };
   }
 
-  /** Spread this into a container. `pinned` is for an image that follows another setting, such as an OpenStack release. */
-  image(name: ImageName, pinned: PinnedImage = IMAGES[name]): ContainerImage {
+  /** Spread this into a container. `pinned` is for a feature's own image, or one that follows a setting. */
+  image(name: ImageName): ContainerImage;
+  image(name: string, pinned: PinnedImage): ContainerImage;
+  image(name: string, pinned: PinnedImage = IMAGES[name as ImageName]): ContainerImage {
     return containerImage(this.settings.images, name, pinned);
   }
 }

@@ -47,7 +47,7 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
   readonly verbatim?: readonly Pattern[];
   /** Places in a cluster that `check` parses itself, never taking a number for text. */
   readonly ownFormats?: readonly Pattern[];
-  readonly images: Images;
+  readonly images?: Images;
   /** Every warning that its checks and requirements can give. Each code starts with the component's name. */
   readonly warnings?: Warnings;
   /** By key under `rotate`. */
@@ -57,7 +57,7 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
     [Name in keyof Offers]?: (stack: StackWith<Own>, deployed: PerCluster<Component>) => Offers[Name];
   };
   /** Every problem of the component's settings, within and across clusters. */
-  check(stack: StackWith<Own>, needs: Pick<Offers, Need>): Problem[];
+  check?(stack: StackWith<Own>, needs: Pick<Offers, Need>): Problem[];
   /** The problems that show only once every component's objects on the cluster are known. */
   checkObjects?(
     stack: StackWith<Own>,
@@ -77,4 +77,9 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
   deploy(deployment: Deployment<Own, Component>, needs: Pick<Offers, Need>): Deployed<Component> | undefined;
   /** Makes what lies between clusters, once each has its component. */
   connect?(stack: StackWith<Own>, deployed: PerCluster<Component>): void;
+}
+
+export interface ListedFeature extends Feature {
+  /** Its key in a cluster, which is also the name that it is exported under. */
+  readonly key: string;
 }

@@ -1,5 +1,4 @@
 import { error, type Problem, repeats, uniqueBy } from "../../components/common";
-import { FEATURES } from "../features";
 import type { Unseen } from "../fence";
 import type { Memory, RememberedCluster } from "../memory";
 import { type Cluster, clusterPath } from "../model";
@@ -50,7 +49,9 @@ async function examine(
     checkRequirements(client, cluster, plan.requirementsOf(cluster)),
     checkTwins(client, cluster, objects),
     checkVolumes(client, cluster, objects),
-    ...FEATURES.map((feature) => feature.checkServer?.(plan.stack, cluster, { address, version, client }) ?? []),
+    ...plan.stack.catalog.features.map(
+      (feature) => feature.checkServer?.(plan.stack, cluster, { address, version, client }) ?? [],
+    ),
   ]);
   // Without a remembered UID, the only sign of a rebuild is that none of the stack's objects is left.
   const isBlank = remembered?.holdsObjects && existing.every(({ wanted }) => isPatch(wanted));

@@ -1,7 +1,7 @@
 import { deepMerge, isPlainObject, mapValues, type Path, type PlainObject, valueAt } from "../../components/common";
 import { type Cluster, clusterPath } from "../model";
+import type { Catalog } from "./catalog";
 import { isNothing } from "./merge";
-import { isSwitch } from "./schema";
 import type { Origin, Settings } from "./settings";
 import { settle } from "./settle";
 
@@ -32,11 +32,11 @@ function withDefaults(written: unknown, parsed: unknown): unknown {
 }
 
 /** Adds the keys that were set to `null` or `false`, so that users see why a setting is missing. */
-function withRemovals(shown: unknown, merged: unknown, path: Path): unknown {
+function withRemovals(catalog: Catalog, shown: unknown, merged: unknown, path: Path): unknown {
   if (!isPlainObject(shown) || !isPlainObject(merged)) return shown;
   const restored = mapValues(merged, (value, key) => {
-    if (Object.hasOwn(shown, key)) return withRemovals(shown[key], value, [...path, key]);
-    return isSwitch([...path, key]) && !isNothing(value) ? false : null;
+    if (Object.hasOwn(shown, key)) return withRemovals(catalog, shown[key], value, [...path, key]);
+    return catalog.isSwitch([...path, key]) && !isNothing(value) ? false : null;
   });
   return { ...shown, ...restored };
 }
@@ -47,13 +47,13 @@ function partsOf(value: unknown): [string | number, unknown][] {
 }
 
 /** Every setting of a cluster, in the schema's order. `cluster` must come from the same settings. */
-export function explain({ merged, originsOf }: Settings, cluster: Cluster): Setting[] {
+export function explain({ catalog, merged, originsOf }: Settings, cluster: Cluster): Setting[] {
   const at = clusterPath(cluster);
-  const { data } = settle(merged);
+  const { data } = settle(catalog, merged);
   const own = valueAt(data, at) as PlainObject;
   const written = data.images ? deepMerge<PlainObject>({ images: data.images }, own) : own;
   const { name: _, switchedOff: __, id, ...parsed } = cluster;
-  const shown = withRemovals(withDefaults(written, { id, ...parsed }), valueAt(merged, at), at);
+  const shown = withRemovals(catalog, withDefaults(written, { id, ...parsed }), valueAt(merged, at), at);
   const flatten = (value: unknown, path: Path): Setting[] => {
     const parts = partsOf(value);
     if (parts.length === 0) return [{ path, value, origins: originsOf([...at, ...path]) }];

@@ -7,7 +7,9 @@ import {
   type PlainObject,
   type Problem,
 } from "../../components/common";
+import { withModule } from "../user-features/load";
 import { warning } from "../warnings";
+import type { Catalog } from "./catalog";
 import { checkConflicts } from "./conflicts";
 import { NAMESPACE, readStackFile } from "./file";
 import type { Included } from "./included";
@@ -15,11 +17,12 @@ import { LIMITS, MOST_VALUES } from "./limits";
 import { BLANK, Fault, NO_VALUE } from "./marks";
 import { beside, type Finder } from "./paths";
 import { DATE, REWRITTEN_DATE } from "./scalars";
+import { BUILT_IN } from "./schema";
 import { MISPLACED_SECRET, onlyKey } from "./secrets";
 import { TOO_DEEP } from "./syntax";
 import { displayPath, fatal, readText, type Where } from "./text";
 
-/** One file's `flotilla:` keys without their prefix, less `extends` and `secrets`. Values may be marks. */
+/** One file's `flotilla:` keys without their prefix, less `extends`, `features` and `secrets`. Values may be marks. */
 export interface Layer {
   readonly data: PlainObject;
   placeOf(path: Path): string | undefined;
@@ -38,6 +41,8 @@ export interface Layers {
   readonly layers: readonly Layer[];
   readonly problems: readonly Problem[];
   readonly included?: Included;
+  /** With the features that the files list. By default, the built-in ones alone. */
+  readonly catalog?: Catalog;
 }
 
 const TOO_MANY = new Fault(
@@ -96,6 +101,8 @@ class LayerReader {
   readonly layers: Layer[] = [];
   readonly problems: Problem[] = [];
   readonly included = new Map<string, string>();
+  catalog = BUILT_IN;
+  private readonly modules = new Set<string>();
   private readonly done = new Set<string>();
   private readonly texts = new Map<string, string | Fault>();
   private values = 0;
@@ -104,18 +111,30 @@ class LayerReader {
     const own = ownKeys(source.config);
     this.inspect(source, own, []);
     // Only the stack's own secrets can be decrypted, so none is inherited.
-    const { extends: written, secrets: _, ...data } = own;
-    const bases = written === BLANK ? [] : (written ?? []);
-    if (!Array.isArray(bases) || !bases.every((base) => typeof base === "string")) {
-      const fault = new Fault("This must be a list of files.", "Write it as [base.yaml].", "wrong-type");
-      throw fatal([whereIs(source, ["extends"]), fault]);
-    }
-    for (const [index, base] of bases.entries()) {
-      const at = ["extends", index];
-      this.extend(this.find(source, base, at), whereIs(source, at), [...chain, source.file]);
+    const { extends: _extends, features: _features, secrets: _secrets, ...data } = own;
+    for (const [file, namedBy] of this.filesUnder("extends", source, "base.yaml"))
+      this.extend(file, namedBy, [...chain, source.file]);
+    for (const [file, namedBy] of this.filesUnder("features", source, "features/beacon.ts")) {
+      if (!this.modules.has(file)) this.catalog = withModule(this.catalog, file, namedBy);
+      this.modules.add(file);
     }
     this.problems.push(...misspeltNamespaces(source.config));
     this.layers.push({ data: this.expandMap(source, data, []), placeOf: source.placeOf });
+  }
+
+  /** The files that a key lists, each with the place of its entry. */
+  private filesUnder(key: string, source: Source, example: string): [file: string, namedBy: Where][] {
+    const written = ownKeys(source.config)[key];
+    const names = written === BLANK ? [] : (written ?? []);
+    if (!Array.isArray(names) || !names.every((name) => typeof name === "string")) {
+      const fault = new Fault("This must be a list of files.", `Write it as [${example}].`, "wrong-type");
+      throw fatal([whereIs(source, [key]), fault]);
+    }
+    return names.map((name, index) => {
+      const [file, namedBy] = [this.find(source, name, [key, index]), whereIs(source, [key, index])];
+      if (file instanceof Fault) throw fatal([namedBy, file]);
+      return [file, namedBy];
+    });
   }
 
   /** Enforces the limits across files. Warns of each key without a value, since it removes the inherited one. */
@@ -138,8 +157,7 @@ class LayerReader {
     return file;
   }
 
-  private extend(file: string | Fault, namedBy: Where, chain: readonly string[]): void {
-    if (file instanceof Fault) throw fatal([namedBy, file]);
+  private extend(file: string, namedBy: Where, chain: readonly string[]): void {
     if (chain.includes(file)) {
       const loop = [...chain.slice(chain.indexOf(file)), file].map(displayPath).join(" -> ");
       throw fatal([
@@ -187,6 +205,6 @@ class LayerReader {
 export function readLayers(source: Source): Layers {
   const reader = new LayerReader();
   reader.read(source, []);
-  const { layers, problems, included } = reader;
-  return { layers, problems, included };
+  const { layers, problems, included, catalog } = reader;
+  return { layers, problems, included, catalog };
 }

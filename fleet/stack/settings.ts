@@ -1,7 +1,9 @@
 /** A stack's sources, merged once. Each value can be traced back to where it was written. */
 import { ANY, isPlainObject, moved, type Path, type PlainObject, startsWith, valueAt } from "../../components/common";
+import type { Catalog } from "./catalog";
 import type { Layer } from "./layers";
 import { isNothing, mergeLayers, profilesOf } from "./merge";
+import { BUILT_IN } from "./schema";
 import type { Sources } from "./sources";
 
 /** Where a merged setting was written. */
@@ -14,6 +16,7 @@ export interface Origin {
 }
 
 export interface Settings extends Sources {
+  readonly catalog: Catalog;
   /** All layers as one, with each cluster's profiles merged into it. Marks are still in it. */
   readonly merged: PlainObject;
   /** Where exactly this path was written: first the value that counts, then those that it overrides. */
@@ -65,5 +68,12 @@ export function mergeSources(sources: Sources): Settings {
     const place = isData ? undefined : newestFirst.map((layer) => layer.placeOf(path)).find(Boolean);
     return place ?? (path.length > 0 ? placeOf(path.slice(0, -1)) : undefined);
   };
-  return { ...sources, problems: [...sources.problems, ...problems], merged, originsOf, placeOf };
+  return {
+    ...sources,
+    catalog: sources.catalog ?? BUILT_IN,
+    problems: [...sources.problems, ...problems],
+    merged,
+    originsOf,
+    placeOf,
+  };
 }

@@ -13,12 +13,11 @@ import {
   problemsOfIssue,
   startsWith,
 } from "../../components/common";
-import { FEATURES } from "../features";
 import { warning } from "../warnings";
+import type { Catalog } from "./catalog";
 import { LIMITS, MOST_VALUES } from "./limits";
 import { BLANK, Fault, REMOVED, Respelt } from "./marks";
 import { isOctal } from "./scalars";
-import { COMPONENT_KEYS, FLEET_KEYS, isSwitch, stackSchema } from "./schema";
 import { fatal } from "./text";
 
 export interface Settled {
@@ -31,14 +30,6 @@ export interface Settled {
 /** File modes are the one place where people mean an octal number. */
 const MODE_KEYS: readonly unknown[] = ["mode", "defaultMode"];
 
-/** The keys that turn something on, even with an empty value. */
-const DECLARATIONS: readonly Pattern[] = [
-  ...FLEET_KEYS.map((key) => [key]),
-  ...inClusters([[], ["nodes", ANY], ...COMPONENT_KEYS.map((key) => [key])]),
-];
-const VERBATIM = inClusters(FEATURES.flatMap(({ verbatim = [] }) => verbatim));
-const OWN_FORMATS = inClusters(FEATURES.flatMap(({ ownFormats = [] }) => ownFormats));
-
 /** Read as Kubernetes would: `null` deletes a field of the object, and the object's kind says where a number fits. */
 const PATCH_CONTENTS = inClusters([
   ["patches", ANY, "merge", ANY],
@@ -47,6 +38,11 @@ const PATCH_CONTENTS = inClusters([
 
 function inClusters(patterns: readonly Pattern[]): Pattern[] {
   return patterns.map((pattern) => ["clusters", ANY, ...pattern]);
+}
+
+/** The keys that turn something on, even with an empty value. */
+function declarationsOf({ fleetKeys, componentKeys }: Catalog): Pattern[] {
+  return [...fleetKeys.map((key) => [key]), ...inClusters([[], ["nodes", ANY], ...componentKeys.map((key) => [key])])];
 }
 
 /** A copy in which `change` has replaced each scalar and mark. A key that it gives `undefined` for is left out. */
@@ -90,7 +86,12 @@ function misread(path: Path, mark: Respelt): Problem {
  * Asks the schema about the data as it was typed. `8.0` is fine where only a number will do, but not where text would
  * do too. A `null` that removes nothing is fine, unless its key is unknown.
  */
-function checkAsTyped(merged: PlainObject, respelt: readonly [Path, Respelt][], idle: ReadonlySet<string>): Problem[] {
+function checkAsTyped(
+  { features, stackSchema, isSwitch }: Catalog,
+  merged: PlainObject,
+  respelt: readonly [Path, Respelt][],
+  idle: ReadonlySet<string>,
+): Problem[] {
   if (respelt.length === 0 && idle.size === 0) return [];
   const { profiles: _, ...asTyped } = mapLeaves(merged, (value, path) => {
     if (value instanceof Respelt) return value.typed;
@@ -106,10 +107,11 @@ function checkAsTyped(merged: PlainObject, respelt: readonly [Path, Respelt][], 
     .filter(({ code }) => code === "unrecognized_keys")
     .flatMap((issue) => problemsOfIssue(stackSchema, asTyped, issue));
   const isUnknown = new Set(unknown.map(({ path }) => formatPath(path)));
+  const ownFormats = inClusters(features.flatMap((feature) => feature.ownFormats ?? []));
   const isAmbiguous = ([path, mark]: [Path, Respelt]): boolean => {
     if (path.some((_, index) => isUnknown.has(formatPath(path.slice(0, index + 1))))) return false;
     if (isOctal(mark) && !MODE_KEYS.includes(path.at(-1))) return true;
-    return isHuge(mark) || !(takesNoText.has(formatPath(path)) || OWN_FORMATS.some((each) => startsWith(path, each)));
+    return isHuge(mark) || !(takesNoText.has(formatPath(path)) || ownFormats.some((each) => startsWith(path, each)));
   };
   return [
     ...respelt.filter(isAmbiguous).map(([path, mark]) => misread(path, mark)),
@@ -118,7 +120,9 @@ function checkAsTyped(merged: PlainObject, respelt: readonly [Path, Respelt][], 
 }
 
 /** The result has no `profiles`, since they have been merged into the clusters. */
-export function settle(merged: PlainObject): Settled {
+export function settle(catalog: Catalog, merged: PlainObject): Settled {
+  const declarations = declarationsOf(catalog);
+  const verbatim = inClusters(catalog.features.flatMap((feature) => feature.verbatim ?? []));
   const problems: Problem[] = [];
   const respelt: [Path, Respelt][] = [];
   const idle = new Set<string>();
@@ -136,7 +140,7 @@ export function settle(merged: PlainObject): Settled {
       // The schema refuses an empty entry of a list.
       if (typeof path.at(-1) === "number") return null;
       idle.add(formatPath(path));
-      if (DECLARATIONS.some((each) => matches(path, each))) {
+      if (declarations.some((each) => matches(path, each))) {
         const cause = "This is empty or null, so it declares nothing, and there is nothing for it to remove.";
         problems.push(
           warning("declares-nothing", path, cause, "Write {} for the defaults, mend the name, or delete the line."),
@@ -144,11 +148,11 @@ export function settle(merged: PlainObject): Settled {
       }
       return undefined;
     }
-    if (value instanceof Respelt && VERBATIM.some((each) => startsWith(path, each))) return value.typed;
+    if (value instanceof Respelt && verbatim.some((each) => startsWith(path, each))) return value.typed;
     if (value instanceof Respelt) respelt.push([path, value]);
     const plain = value instanceof Respelt ? value.value : value;
-    return plain === false && isSwitch(path) ? undefined : plain;
+    return plain === false && catalog.isSwitch(path) ? undefined : plain;
   });
-  const all = [...problems, ...checkAsTyped(merged, respelt, idle)];
+  const all = [...problems, ...checkAsTyped(catalog, merged, respelt, idle)];
   return { data, problems: all, dropped: all.filter(({ severity }) => severity === "error").map(({ path }) => path) };
 }

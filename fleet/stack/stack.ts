@@ -8,9 +8,9 @@ import {
   uniqueBy,
   valueAt,
 } from "../../components/common";
-import type { Stack } from "../model";
+import type { WholeStack } from "./catalog";
 import { NO_VALUE } from "./marks";
-import { COMPONENT_KEYS, type FullStack, stackSchema } from "./schema";
+import type { FullStack } from "./schema";
 import type { Settings } from "./settings";
 import { settle } from "./settle";
 import { checkUnusedProfiles } from "./unused-profiles";
@@ -34,12 +34,12 @@ function foldBlanks(problems: readonly Problem[]): Problem[] {
 
 /** If there are errors, the stack lacks the faulty parts. It can then be checked further, but not deployed. */
 export function parseStack(settings: Settings): { stack: FullStack | undefined; problems: Problem[] } {
-  const { merged, stackName, project = USUAL_PROJECT, secrets, unseenSecrets } = settings;
-  const settled = settle(merged);
-  const { value, problems, dropped } = parse(stackSchema, settled.data, settled.dropped);
+  const { catalog, merged, stackName, project = USUAL_PROJECT, secrets, unseenSecrets } = settings;
+  const settled = settle(catalog, merged);
+  const { value, problems, dropped } = parse(catalog.stackSchema, settled.data, settled.dropped);
   const all = foldBlanks([
     ...settings.problems,
-    ...checkUnusedProfiles(merged),
+    ...checkUnusedProfiles(catalog, merged),
     ...foldProfiles(settings, [...settled.problems, ...problems]),
   ]);
   if (!value) return { stack: undefined, problems: all };
@@ -47,11 +47,21 @@ export function parseStack(settings: Settings): { stack: FullStack | undefined; 
     ...cluster,
     name,
     id: cluster.id ?? name,
-    switchedOff: COMPONENT_KEYS.filter((key) => valueAt(merged, ["clusters", name, key]) === false),
+    switchedOff: catalog.componentKeys.filter((key) => valueAt(merged, ["clusters", name, key]) === false),
     images: deepMerge(value.images, cluster.images),
   }));
   const hub = clusters.find(({ role }) => role === "hub");
   const secretNames = Object.keys(secrets).sort();
-  const stack: Stack = { ...value, name: stackName, project, clusters, hub, secretNames, unseenSecrets, dropped };
+  const stack: WholeStack = {
+    ...value,
+    name: stackName,
+    project,
+    clusters,
+    hub,
+    secretNames,
+    unseenSecrets,
+    dropped,
+    catalog,
+  };
   return { stack: stack as FullStack, problems: all };
 }

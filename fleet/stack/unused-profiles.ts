@@ -8,14 +8,15 @@ import {
   valueAt,
 } from "../../components/common";
 import { warning } from "../warnings";
+import type { Catalog } from "./catalog";
 import { profilesOf } from "./merge";
-import { clusterSchema } from "./schema";
 import { settle } from "./settle";
 import { INDENT_CLUSTER, looksLikeCluster } from "./strays";
 
 /** A profile is only a part of a cluster. So a missing key is no fault, nor is a rule that spans a map's keys. */
-function faultsOf(profile: PlainObject): Problem[] {
-  const plain = valueAt(settle({ clusters: { profile } }).data, ["clusters", "profile"]);
+function faultsOf(catalog: Catalog, profile: PlainObject): Problem[] {
+  const { clusterSchema } = catalog;
+  const plain = valueAt(settle(catalog, { clusters: { profile } }).data, ["clusters", "profile"]);
   return (clusterSchema.safeParse(plain).error?.issues ?? [])
     .filter(({ code, path }) => code !== "custom" || !isPlainObject(valueAt(plain, path as Path)))
     .flatMap((issue) => problemsOfIssue(clusterSchema, plain, issue))
@@ -24,7 +25,7 @@ function faultsOf(profile: PlainObject): Problem[] {
 }
 
 /** A shared file may hold profiles for other stacks. But a cluster that slips among them, or into one, would be lost. */
-export function checkUnusedProfiles({ clusters, profiles }: PlainObject): Problem[] {
+export function checkUnusedProfiles(catalog: Catalog, { clusters, profiles }: PlainObject): Problem[] {
   if (!isPlainObject(clusters) || !isPlainObject(profiles)) return [];
   const used = new Set(Object.values(clusters).flatMap(profilesOf));
   return Object.entries(profiles).flatMap(([name, profile]) => {
@@ -32,6 +33,9 @@ export function checkUnusedProfiles({ clusters, profiles }: PlainObject): Proble
     const cause = "No cluster lists this profile, and it has a context or the name of a cluster.";
     const misplaced = looksLikeCluster(profile) || isPlainObject(clusters[name]);
     const fix = `${INDENT_CLUSTER} Otherwise list it in a cluster's profiles, or remove it.`;
-    return under(["profiles", name], misplaced ? [warning("misplaced-cluster", [], cause, fix)] : faultsOf(profile));
+    return under(
+      ["profiles", name],
+      misplaced ? [warning("misplaced-cluster", [], cause, fix)] : faultsOf(catalog, profile),
+    );
   });
 }

@@ -1,10 +1,20 @@
 /** The tables of keys. A shape that several keys take is listed where it first appears. */
+
+import {
+  branchesOf,
+  type Json,
+  propertiesOf,
+  schemaOrNothing,
+  shapeOf,
+  stackKeys,
+  toJson,
+  typesOf,
+} from "../../cli/schema/model";
 import { workloadOptions } from "../../components/common";
 import { nodeDescription } from "../../components/node-agent";
 import { NAMESPACE } from "../../fleet/stack/file";
-import { COMPONENT_KEYS, FLEET_KEYS } from "../../fleet/stack/schema";
+import { BUILT_IN } from "../../fleet/stack/schema";
 import { code, link, table } from "./markdown";
-import { branchesOf, type Json, propertiesOf, schemaOrNothing, shapeOf, stackKeys, toJson, typesOf } from "./model";
 
 export interface Section {
   readonly heading: string;
@@ -114,7 +124,8 @@ function entryOf(map: Json | undefined): Json {
 }
 
 export function keySections(): Section[] {
-  const keys = stackKeys();
+  const { componentKeys, fleetKeys } = BUILT_IN;
+  const keys = stackKeys(BUILT_IN);
   const cluster = entryOf(keys.clusters);
   const tables = new KeyTables();
   const full = (key: string): string => `${NAMESPACE}:${key}`;
@@ -122,7 +133,7 @@ export function keySections(): Section[] {
     properties: Object.fromEntries(Object.entries(keys).map(([key, json]) => [full(key), json])),
     required: [full("clusters")],
   };
-  const components = Object.fromEntries(COMPONENT_KEYS.map((key) => [key, code(key)]));
+  const components = Object.fromEntries(componentKeys.map((key) => [key, code(key)]));
   // First, so that the others refer to it.
   const workload = tables.section(
     WORKLOAD,
@@ -135,7 +146,7 @@ export function keySections(): Section[] {
     tables.section("Stack", "The keys under `config:`.", top, {
       [full("clusters")]: "Cluster",
       [full("profiles")]: "Cluster",
-      ...Object.fromEntries(FLEET_KEYS.map((key) => [full(key), code(full(key))])),
+      ...Object.fromEntries(fleetKeys.map((key) => [full(key), code(full(key))])),
     }),
     tables.section(
       "Cluster",
@@ -157,8 +168,8 @@ export function keySections(): Section[] {
       {},
       "As in MLSysOps.",
     ),
-    ...FLEET_KEYS.map((key) => tables.section(code(full(key)), "Its keys hold for the whole fleet.", keys[key] ?? {})),
-    ...COMPONENT_KEYS.map((key) =>
+    ...fleetKeys.map((key) => tables.section(code(full(key)), "Its keys hold for the whole fleet.", keys[key] ?? {})),
+    ...componentKeys.map((key) =>
       tables.section(
         code(key),
         `The keys of a cluster's ${code(key)}. \`false\` in their place turns it off.`,

@@ -1,6 +1,6 @@
 import { ERRORS, isFloating, sortedEntries } from "../../components/common";
 import { allWarnings } from "../../fleet/accept";
-import { ALL_IMAGES } from "../../fleet/stack/schema";
+import { BUILT_IN } from "../../fleet/stack/schema";
 import { keySections, type Section } from "./keys";
 import { code, link, table } from "./markdown";
 import { requirementTables } from "./requirements";
@@ -19,7 +19,7 @@ They follow from the settings: the names here are those of [this fleet](../scrip
 It also looks for each declared node, and for each Secret, ConfigMap and class that a pod names.`;
 
 function images(): string {
-  const rows = Object.entries(ALL_IMAGES).map(([name, image]) => [
+  const rows = Object.entries(BUILT_IN.images).map(([name, image]) => [
     code(name),
     code(image.repository),
     `${code(image.tag)}${isFloating({}, name, image) ? " (moves: pin it with `digest`)" : ""}`,
@@ -46,7 +46,7 @@ export function referencePage(): string {
       heading: "Warnings",
       body: codeTable(
         "A warning stops nothing. [`accept`](stack-file.md#warnings) silences one by its code.",
-        allWarnings(),
+        allWarnings(BUILT_IN),
       ),
     },
   ];

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { clusterSchema } from "../../../fleet/stack/schema";
+import { BUILT_IN } from "../../../fleet/stack/schema";
 import { planOf } from "../../support/offline";
 import { changed, FLEET, on, review, spoke } from "./fleet";
 
@@ -54,7 +54,7 @@ describe("flotilla:protect", () => {
     assert.deepEqual(blockedIn(await review(PROTECTED, selector, on("east", { protect: false }))), []);
   });
 
-  for (const credential of Object.keys(clusterSchema.shape.rotate.unwrap().shape)) {
+  for (const credential of Object.keys(BUILT_IN.clusterSchema.shape.rotate.unwrap().shape)) {
     it(`lets ${credential} rotate`, async () => {
       const cluster = credential.startsWith("nova") ? "hub" : "east";
       const report = await review(PROTECTED, on(cluster, { rotate: { [credential]: 2 } }));

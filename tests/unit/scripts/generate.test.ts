@@ -4,19 +4,17 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import MarkdownIt from "markdown-it";
 import { parse } from "yaml";
+import { editorSchema } from "../../../cli/schema/editor-schema";
 import { IMAGES } from "../../../components/common";
-import { clusterSchema } from "../../../fleet/stack/schema";
+import { BUILT_IN } from "../../../fleet/stack/schema";
 import { generate } from "../../../scripts/generate";
-import { editorSchema } from "../../../scripts/reference/editor-schema";
 import { referencePage } from "../../../scripts/reference/page";
 import { folderWith, ROOT } from "../../support/offline";
 
 describe("the editor's JSON Schema", () => {
   let validate;
   before(() => {
-    validate = new Ajv({ allowUnionTypes: true, validateFormats: false }).compile(
-      JSON.parse(JSON.stringify(editorSchema())),
-    );
+    validate = new Ajv({ allowUnionTypes: true, validateFormats: false }).compile(JSON.parse(editorSchema()));
   });
   const cluster = (text: string) => `config: { flotilla:clusters: { a: { ${text} } } }`;
   const file = (name: string) => readFileSync(join(ROOT, name), "utf8");
@@ -73,7 +71,7 @@ describe("the reference page", () => {
   });
 
   it("has each key of a cluster, each image and the requirements", () => {
-    for (const key of [...Object.keys(clusterSchema.shape), ...Object.keys(IMAGES)])
+    for (const key of [...Object.keys(BUILT_IN.clusterSchema.shape), ...Object.keys(IMAGES)])
       assert.ok(page.includes(`\n| \`${key}\` |`), key);
     assert.match(page, /^\| `role` \| `hub`, `spoke` \| `spoke` \| \w/m);
     assert.match(page, /^\| `context` \| text \| required \|/m);

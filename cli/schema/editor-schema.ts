@@ -1,8 +1,9 @@
 /** The JSON Schema of one stack file. It is looser than the stack's own schema, because a file holds only part of a stack. */
 import { createHash } from "node:crypto";
 import { mapValues, moved, type Path } from "../../components/common";
+import type { Catalog } from "../../fleet/stack/catalog";
 import { NAMESPACE } from "../../fleet/stack/file";
-import { isSwitch } from "../../fleet/stack/schema";
+import { BUILT_IN } from "../../fleet/stack/schema";
 import { branchesOf, type Json, propertiesOf, schemaOrNothing, shapeOf, stackKeys, typesOf } from "./model";
 
 const FROM_FILE: Json = {
@@ -36,10 +37,12 @@ class Definitions {
 class Loosener {
   readonly definitions = new Definitions();
 
+  constructor(private readonly catalog: Catalog) {}
+
   /** A key's value: what the stack takes, `null` to remove it, or one of `others`. */
   value(json: Json, path: Path, others: readonly Json[] = []): Json {
     const { description, default: fallback, ...shape } = json;
-    const off: Json[] = isSwitch(path) ? [{ const: false }] : [];
+    const off: Json[] = this.catalog.isSwitch(path) ? [{ const: false }] : [];
     const anyOf = [...this.forms(shape, path), ...off, ...others, { type: "null" as const }];
     return { description, default: fallback, anyOf };
   }
@@ -69,11 +72,12 @@ class Loosener {
   }
 }
 
-export function editorSchema(): Json {
-  const loosener = new Loosener();
+/** As a file's text. */
+export function editorSchema(catalog: Catalog = BUILT_IN): string {
+  const loosener = new Loosener(catalog);
   // `pulumi config set` writes "" for null, and "true" for true.
-  const keys = mapValues(stackKeys(), (json, key) => {
-    const texts = json.type === "boolean" ? ["", "true", "false"] : isSwitch([key]) ? ["", "false"] : [""];
+  const keys = mapValues(stackKeys(catalog), (json, key) => {
+    const texts = json.type === "boolean" ? ["", "true", "false"] : catalog.isSwitch([key]) ? ["", "false"] : [""];
     return loosener.value(json, [key], [{ enum: texts }]);
   });
   const entries = Object.entries(keys);
@@ -87,9 +91,9 @@ export function editorSchema(): Json {
     },
     additionalProperties: false,
   };
-  return {
+  const schema: Json = {
     $schema: "http://json-schema.org/draft-07/schema#",
-    $comment: "Written by `npm run generate`. `flotilla check` finds what spans files or keys.",
+    $comment: "Written by `flotilla schema`. `flotilla check` finds what spans files or keys.",
     title: "Flotilla stack file",
     type: "object",
     // Any other key may hold anchors.
@@ -97,4 +101,5 @@ export function editorSchema(): Json {
     properties: { config, ...PULUMI_KEYS },
     definitions: mapValues(loosener.definitions.all, (json) => json),
   };
+  return `${JSON.stringify(schema, null, 1)}\n`;
 }

@@ -1,19 +1,12 @@
 /** The `flotilla:` keys as JSON Schema, from which both the editor's schema and the reference page are made. */
 import { z } from "zod";
 import { canonical, isPlainObject } from "../../components/common";
-import { stackSchema } from "../../fleet/stack/schema";
+import { type Catalog, LOADER_KEYS } from "../../fleet/stack/catalog";
 
 export type Json = z.core.JSONSchema.JSONSchema;
 
-/** Keys that the loader has used up before the stack's schema sees the rest. */
-const LOADER_KEYS = {
-  extends: "Files of the same format, merged in order beneath this one. A relative path starts at this file.",
-  profiles: "Named parts of a cluster, which a cluster takes by listing them in its own `profiles`.",
-  secrets: "Supplied secrets, by name. Set each with `pulumi config set --secret --path flotilla:secrets.NAME`.",
-};
-
 export function toJson(schema: z.ZodType): Json {
-  const { $schema: _, ...json } = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
+  const { $schema: _, ...json } = z.toJSONSchema(schema, { io: "input", target: "draft-7", unrepresentable: "any" });
   return json;
 }
 
@@ -39,7 +32,7 @@ export function shapeOf({ description: _, default: __, ...shape }: Json): string
 }
 
 /** By key, without the prefix. */
-export function stackKeys(): Record<string, Json> {
+export function stackKeys({ stackSchema }: Catalog): Record<string, Json> {
   const keys = propertiesOf(toJson(stackSchema));
   const cluster = schemaOrNothing(keys.clusters?.additionalProperties) ?? {};
   const { profiles: _, ...inProfile } = propertiesOf(cluster);
@@ -47,6 +40,7 @@ export function stackKeys(): Record<string, Json> {
   return {
     ...keys,
     extends: { description: LOADER_KEYS.extends, type: "array", items: { type: "string" } },
+    features: { description: LOADER_KEYS.features, type: "array", items: { type: "string" } },
     profiles: {
       description: LOADER_KEYS.profiles,
       type: "object",
