@@ -60,7 +60,9 @@ function* checkAmount(part: "requests" | "limits", resource: string, text: strin
     if (!amount.round().eq(amount))
       yield error("invalid-value", path, "Kubernetes hands this resource out only whole.", "Write a whole number.");
   } else if (!SIZE.test(resource) || resource === "storage") {
-    const guess = nearest(resource, CONTAINER_RESOURCES) ?? CONTAINER_RESOURCES.find((each) => each.includes(resource));
+    const guess = /gpu/i.test(resource)
+      ? "nvidia.com/gpu"
+      : (nearest(resource, CONTAINER_RESOURCES) ?? CONTAINER_RESOURCES.find((each) => each.includes(resource)));
     const choices = `Use ${CONTAINER_RESOURCES.join(", ")}, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu.`;
     yield error("unknown-key", path, "A container has no such resource.", guess ? `Did you mean "${guess}"?` : choices);
   } else if (part === "requests") {

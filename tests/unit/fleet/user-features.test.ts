@@ -26,7 +26,7 @@ const planIn = (config, files?) => planFile(join(projectOf(config, files), "Pulu
 /** A feature `mine` in plain JavaScript, whose `deploy` runs `body`. */
 function mine(body = "", more = "") {
   return `const k8s = require("@pulumi/kubernetes");
-    const { Scope, scopeOf, z } = require("flotilla/feature");
+    const { Scope, scopeOf, warningFrom, z } = require("flotilla/feature");
     exports.mine = { title: "Mine", keys: { cluster: { mine: z.strictObject({}).optional() } },
       deploy({ cluster, site, name }) { const scope = new Scope(name, "mine", scopeOf(cluster)); ${body} }, ${more} };`;
 }
@@ -68,12 +68,15 @@ describe("a feature of the user's", () => {
       "mine.js": mine(),
     };
     const { stack } = await planIn(stackWith({ mine: {} }, { extends: ["stacks/base.yaml"] }), files);
-    assert.deepEqual(stack.catalog.componentKeys.slice(-2), ["beacon", "mine"]);
+    assert.deepEqual(
+      stack.catalog.features.slice(-2).map(({ key }) => key),
+      ["beacon", "mine"],
+    );
   });
 
   it("has warnings that the stack can accept", async () => {
     const check = `warnings: { "mine-odd": "It is odd." },
-      check: () => [require("flotilla/feature").warningFrom({})("mine-odd", [], "Odd.", "Even it.")]`;
+      check: () => [warningFrom({})("mine-odd", [], "Odd.", "Even it.")]`;
     const config = { features: ["mine.js"], accept: ["mine-odd"], clusters: { edge: { context: "edge" } } };
     const { warnings, accepted } = await planIn(config, { "mine.js": mine("", check) });
     assert.deepEqual([warnings.length, accepted.length], [0, 1]);
@@ -127,12 +130,15 @@ describe("a feature of the user's", () => {
 
   const marked = '{ metadata: scope.metadata({ name: "a" }) }';
   const namespace = (id, args, options) => `new k8s.core.v1.Namespace(${id}, ${args}, ${options});`;
-  const good = namespace('scope.id("a")', marked, "site.options()");
+  const good = namespace('scope.id("a")', marked, "{ parent: site, provider: site.provider }");
   const faultyResources = {
     "no parent": [namespace('scope.id("a")', marked, "{}"), /is not under its cluster/],
-    "a name of its own": [namespace('"a"', marked, "site.options()"), /logical name that does not start/],
+    "a name of its own": [
+      namespace('"a"', marked, "{ parent: site, provider: site.provider }"),
+      /logical name that does not start/,
+    ],
     "no owner's marks": [
-      namespace('scope.id("a")', '{ metadata: { name: "a" } }', "site.options()"),
+      namespace('scope.id("a")', '{ metadata: { name: "a" } }', "{ parent: site, provider: site.provider }"),
       /marks of its owner/,
     ],
     "a name twice": [good + good, /logical name of another/],
