@@ -64,6 +64,12 @@ export function clusterPath(cluster: Cluster, ...rest: Path): Path {
   return ["clusters", cluster.name, ...rest];
 }
 
+/** Where an argument of a component stands: under `key`, or in the cluster itself if `scopeOf` gives it. */
+export function argumentPath(cluster: Cluster, key: string, path: Path): Path {
+  const isShared = ["images", "workloadDefaults", "readiness"].some((shared) => path[0] === shared);
+  return clusterPath(cluster, ...(isShared ? [] : [key]), ...path);
+}
+
 export function generationOf({ rotate }: Cluster, credential: string): number {
   return rotate[credential] ?? FIRST_GENERATION;
 }

@@ -1,7 +1,9 @@
 /** The children that several components create in the same way. */
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
+import { valueAt } from "./data";
 import { grant, type PolicyRule, type ServiceAccountName } from "./rbac";
+import { type Requirement, requireNamespace } from "./requirements";
 import { RETAINED, type Scope } from "./scope";
 
 export const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
@@ -15,6 +17,20 @@ export function isBuiltInNamespace(name: string): boolean {
 export function createNamespace(scope: Scope, child: string, name: string, level?: string): k8s.core.v1.Namespace {
   const metadata = scope.metadata({ name, labels: level ? { [ENFORCE_LABEL]: level } : {} });
   return new k8s.core.v1.Namespace(scope.id(child), { metadata }, { ...scope.after(), ...RETAINED });
+}
+
+/** For a namespace that somebody else makes, and in which privileged pods are to run. */
+export function requirePrivilegedNamespace(name: string, reason: string): Requirement {
+  const kubectl = "kubectl --context CONTEXT";
+  return requireNamespace(name, {
+    reason,
+    fix: `${kubectl} create namespace ${name}; ${kubectl} label --overwrite namespace ${name} ${ENFORCE_LABEL}=privileged`,
+    path: ["namespace"],
+    inspect(object) {
+      const level = valueAt(object, ["metadata", "labels", ENFORCE_LABEL]) ?? "privileged";
+      return level === "privileged" ? undefined : `enforces the Pod Security level ${level}`;
+    },
+  });
 }
 
 export type Crd = k8s.apiextensions.v1.CustomResourceDefinition;

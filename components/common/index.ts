@@ -7,6 +7,7 @@ export * from "./error-codes";
 export * from "./image-age";
 export * from "./images";
 export * from "./issues";
+export * from "./merged-options";
 export * from "./network";
 export * from "./parse";
 export * from "./patches";

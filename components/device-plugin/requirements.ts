@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import {
-  ENFORCE_LABEL,
   formatPath,
   isError,
   parseArgs,
   type Requirement,
   requireData,
-  requireNamespace,
+  requirePrivilegedNamespace,
   uniqueBy,
   valueAt,
 } from "../common";
@@ -67,19 +66,7 @@ function nodeFeatureDiscovery(
 
 function ownNamespace(settings: Settings): Requirement[] {
   if (createsNamespace(settings)) return [];
-  const name = namespaceOf(settings);
-  const kubectl = "kubectl --context CONTEXT";
-  return [
-    requireNamespace(name, {
-      reason: "the device plugin's pods run there with host paths",
-      fix: `${kubectl} create namespace ${name}; ${kubectl} label --overwrite namespace ${name} ${ENFORCE_LABEL}=privileged`,
-      path: ["namespace"],
-      inspect(object) {
-        const level = valueAt(object, ["metadata", "labels", ENFORCE_LABEL]) ?? "privileged";
-        return level === "privileged" ? undefined : `enforces the Pod Security level ${level}`;
-      },
-    }),
-  ];
+  return [requirePrivilegedNamespace(namespaceOf(settings), "the device plugin's pods run there with host paths")];
 }
 
 /** What a config in an `existingConfigMap` may need of the pods, each with the setting that provides it. */

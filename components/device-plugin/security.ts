@@ -2,12 +2,12 @@
 import {
   error,
   groupBy,
+  mergedOptions,
   mergeOptions,
   type Path,
   type Problem,
   type Problems,
   type SecurityContext,
-  valueAt,
   type WorkloadOptions,
 } from "../common";
 import type { Daemon, Settings } from "./args";
@@ -59,10 +59,12 @@ interface Subject {
 
 /** Refuses the key at the most specific level that has it, since that one holds. */
 function refuse({ settings, workloadDefaults, daemon }: Subject, key: Path, need: string, remedy: string): Problem {
-  const written = { ...settings, workloadDefaults };
-  const own = [[daemon, ...key], key].find((path) => valueAt(written, path) !== undefined);
-  const fix = own ? `Remove this key, or ${remedy}.` : `To keep this default for other workloads, ${remedy}.`;
-  return error("cannot-start", own ?? ["workloadDefaults", ...key], `The program ${PROGRAMS[daemon]} ${need}.`, fix);
+  const path = mergedOptions({ ...settings, workloadDefaults }, [[], [daemon]]).locate(...key);
+  const fix =
+    path[0] === "workloadDefaults"
+      ? `To keep this default for other workloads, ${remedy}.`
+      : `Remove this key, or ${remedy}.`;
+  return error("cannot-start", path, `The program ${PROGRAMS[daemon]} ${need}.`, fix);
 }
 
 function* checkUser(subject: Subject): Problems {

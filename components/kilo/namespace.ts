@@ -1,12 +1,4 @@
-import {
-  ENFORCE_LABEL,
-  error,
-  isBuiltInNamespace,
-  type Problem,
-  type Requirement,
-  requireNamespace,
-  valueAt,
-} from "../common";
+import { error, isBuiltInNamespace, type Problem, type Requirement, requirePrivilegedNamespace } from "../common";
 import type { KiloSettings } from "./args";
 import { SYSTEM_NAMESPACE } from "./defaults";
 
@@ -25,16 +17,5 @@ export function checkNamespace({ namespace, createNamespace }: KiloSettings): Pr
 export function namespaceRequirements(settings: KiloSettings): Requirement[] {
   const { namespace } = settings;
   if (createsNamespace(settings) || namespace === SYSTEM_NAMESPACE) return [];
-  const kubectl = "kubectl --context CONTEXT";
-  return [
-    requireNamespace(namespace, {
-      reason: "Kilo's privileged pods run there",
-      fix: `${kubectl} create namespace ${namespace}; ${kubectl} label --overwrite namespace ${namespace} ${ENFORCE_LABEL}=privileged`,
-      path: ["namespace"],
-      inspect(object) {
-        const level = valueAt(object, ["metadata", "labels", ENFORCE_LABEL]) ?? "privileged";
-        return level === "privileged" ? undefined : `enforces the Pod Security level ${level}`;
-      },
-    }),
-  ];
+  return [requirePrivilegedNamespace(namespace, "Kilo's privileged pods run there")];
 }

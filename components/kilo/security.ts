@@ -2,7 +2,7 @@
  * What Kilo's containers need. Each states its own user, so no `podSecurityContext` can stop one. A `securityContext`
  * reaches `kg` alone.
  */
-import { error, mergeOptions, type Path, type Problem, type Problems, valueAt } from "../common";
+import { error, mergedOptions, type Problem, type Problems } from "../common";
 import type { KiloSettings } from "./args";
 import { warning } from "./warnings";
 
@@ -13,17 +13,13 @@ const NEEDS_ROOT = "kg changes the node's routes and firewall, for which it need
 /** RuntimeClasses are named freely. These are the usual names of those that give a pod a kernel of its own. */
 const SANDBOXED = /gvisor|runsc|kata/;
 
-/** The key that was written: Kilo's own, or else the cluster's default. */
-function writtenAt(settings: KiloSettings, ...path: Path): Path {
-  return valueAt(settings, path) === undefined ? ["workloadDefaults", ...path] : path;
-}
-
 export function* checkSecurity(settings: KiloSettings): Problems {
-  const { securityContext = {}, runtimeClassName } = mergeOptions(settings.workloadDefaults, settings);
+  const { options, locate } = mergedOptions(settings, [[]]);
+  const { securityContext = {}, runtimeClassName } = options;
   const { runAsUser, runAsNonRoot, readOnlyRootFilesystem, privileged, allowPrivilegeEscalation } = securityContext;
   const refuse = (key: string, needed: unknown, cause: string, otherwise = ""): Problem => {
     const fix = `Set ${key}: ${needed} in Kilo's own securityContext${otherwise}.`;
-    return error("cannot-start", writtenAt(settings, "securityContext", key), cause, fix);
+    return error("cannot-start", locate("securityContext", key), cause, fix);
   };
   if (runAsUser) yield refuse("runAsUser", 0, NEEDS_ROOT);
   if (runAsNonRoot) yield refuse("runAsNonRoot", false, NEEDS_ROOT);
@@ -45,6 +41,6 @@ export function* checkSecurity(settings: KiloSettings): Problems {
   if (runtimeClassName && SANDBOXED.test(runtimeClassName)) {
     const cause = `If ${runtimeClassName} gives each pod a kernel of its own, kg cannot change the node's network.`;
     const fix = "Set this key on the other components alone.";
-    yield warning("kilo-sandboxed-runtime", writtenAt(settings, "runtimeClassName"), cause, fix);
+    yield warning("kilo-sandboxed-runtime", locate("runtimeClassName"), cause, fix);
   }
 }

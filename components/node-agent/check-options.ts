@@ -1,8 +1,17 @@
 /** Workload options that the API server would accept, but with which no pod would be admitted or work. */
-import { error, type Path, type Problem, uniqueBy, valueAt, type WorkloadOptions } from "../common";
+import {
+  error,
+  type MergedOptions,
+  mergedOptions,
+  type Path,
+  type Problem,
+  type SecurityContext,
+  uniqueBy,
+  valueAt,
+  type WorkloadOptions,
+} from "../common";
 import { LEVELS, type Level, podSecurityOf, type Settings } from "./args";
 import { checkStart } from "./check-start";
-import { levelsOf, type Merged, mergedFor, type Security } from "./merged-options";
 import { AGENT_KEYS, NAMESPACE } from "./names";
 
 const EXTERNAL_XMPP = "Remove it. For your own server, set externalXmpp.";
@@ -37,10 +46,10 @@ interface Demand {
   readonly level: Level;
 }
 
-function demandsOf(key: string, security: Security = {}): Demand[] {
+function demandsOf(key: string, security: SecurityContext = {}): Demand[] {
   const { add = [], drop = ["ALL"] } = security.capabilities ?? {};
   const { user, role, type = "" } = security.seLinuxOptions ?? {};
-  const rules: [keyof Security, Level, boolean | undefined][] = [
+  const rules: [keyof SecurityContext, Level, boolean | undefined][] = [
     ["privileged", "privileged", security.privileged],
     ["capabilities", "privileged", add.some((name) => !BASELINE_CAPABILITIES.includes(name))],
     ["seccompProfile", "privileged", security.seccompProfile?.type === "Unconfined"],
@@ -54,7 +63,7 @@ function demandsOf(key: string, security: Security = {}): Demand[] {
   return rules.filter(([, , applies]) => applies).map(([field, level]) => ({ path: [key, field], level }));
 }
 
-function checkPodSecurity(settings: Settings, { options, locate }: Merged): Problem[] {
+function checkPodSecurity(settings: Settings, { options, locate }: MergedOptions): Problem[] {
   const demands: Demand[] = [
     ...(options.volumes?.some(({ hostPath }) => hostPath) ? [{ path: ["volumes"], level: "privileged" } as const] : []),
     ...demandsOf("securityContext", options.securityContext),
@@ -74,7 +83,7 @@ function checkPodSecurity(settings: Settings, { options, locate }: Merged): Prob
 }
 
 function checkWorkload(settings: Settings, workload: string): Problem[] {
-  const merged = mergedFor(settings, workload);
+  const merged = mergedOptions(settings, [[], [workload]]);
   const refused = checkPodSecurity(settings, merged);
   return refused.length > 0 ? refused : checkStart(settings, workload, merged);
 }
@@ -95,7 +104,7 @@ export function checkOptions(settings: Settings): Problem[] {
     ...(settings.externalRedis ? [] : ["redis"]),
   ];
   const problems = [
-    ...AGENT_KEYS.flatMap(levelsOf).flatMap((place) => checkEnv(settings, place)),
+    ...[["workloadDefaults"], [], ...AGENT_KEYS.map((key) => [key])].flatMap((place) => checkEnv(settings, place)),
     ...workloads.flatMap((workload) => checkWorkload(settings, workload)),
   ];
   // Keeps only the first problem at each place, because its fix also covers the later ones.

@@ -1,8 +1,17 @@
 /** Workload options with which a pod is admitted, but one of its containers cannot start or do its work. */
-import { error, IMAGES, isOlderThan, isUpstream, type Problem, type Problems } from "../common";
+import {
+  error,
+  IMAGES,
+  isOlderThan,
+  isUpstream,
+  type MergedOptions,
+  mergedOptions,
+  type Problem,
+  type Problems,
+  type SecurityContext,
+} from "../common";
 import { WORK_FOLDER } from "./agents";
 import type { Settings } from "./args";
-import { type Merged, mergedFor, type Security } from "./merged-options";
 import { DATA_FOLDER, EJABBERD_CAPABILITY, RUN_FOLDER } from "./servers";
 
 /** The folders that each workload writes to, by the name of the volume there. */
@@ -14,15 +23,15 @@ const WRITTEN: Readonly<Record<string, Readonly<Record<string, string>>>> = {
 
 /** Whether the main container is root, and has either all of `/sys` or a folder of the node. */
 export function mayWriteToNode(settings: Settings, workload: string): boolean {
-  const { securityContext, podSecurityContext, volumes = [] } = mergedFor(settings, workload).options;
-  const { runAsUser, privileged }: Security = { ...podSecurityContext, ...securityContext };
+  const { securityContext, podSecurityContext, volumes = [] } = mergedOptions(settings, [[], [workload]]).options;
+  const { runAsUser, privileged }: SecurityContext = { ...podSecurityContext, ...securityContext };
   return runAsUser === 0 && (privileged === true || volumes.some(({ hostPath }) => hostPath));
 }
 
 /** `securityContext` reaches only the main containers, so ejabberd's init container runs as its pod says. */
-function* checkRoot(workload: string, { options, locate }: Merged): Problems {
+function* checkRoot(workload: string, { options, locate }: MergedOptions): Problems {
   const { securityContext: own, podSecurityContext: pod } = options;
-  const isRefused = ({ runAsUser, runAsNonRoot = true }: Security): boolean => runAsUser === 0 && runAsNonRoot;
+  const isRefused = ({ runAsUser, runAsNonRoot = true }: SecurityContext): boolean => runAsUser === 0 && runAsNonRoot;
   if (isRefused({ ...pod, ...own })) {
     const level = own?.runAsUser === 0 ? "securityContext" : "podSecurityContext";
     const cause = "The pod has runAsNonRoot, so the kubelet would not start it as root.";
@@ -40,7 +49,7 @@ function* checkRoot(workload: string, { options, locate }: Merged): Problems {
 }
 
 /** A list of the user's replaces ours, and a runtime applies a capability's own drop last. */
-function* checkEjabberdCapability({ images }: Settings, { options, locate }: Merged): Problems {
+function* checkEjabberdCapability({ images }: Settings, { options, locate }: MergedOptions): Problems {
   const { name, since } = EJABBERD_CAPABILITY;
   const { privileged, capabilities } = options.securityContext ?? {};
   if (privileged || !isUpstream(images, "ejabberd", IMAGES.ejabberd) || isOlderThan(images, "ejabberd", since)) return;
@@ -54,7 +63,7 @@ function* checkEjabberdCapability({ images }: Settings, { options, locate }: Mer
 }
 
 /** A mount or a volume of the user's replaces ours of the same path or name. */
-function* checkWritable(workload: string, { options, locate }: Merged): Problems {
+function* checkWritable(workload: string, { options, locate }: MergedOptions): Problems {
   const { volumes = [], volumeMounts = [] } = options;
   const isReadOnly = (name: string): boolean =>
     volumes.some((each) => each.name === name && (each.configMap ?? each.secret) !== undefined);
@@ -67,7 +76,7 @@ function* checkWritable(workload: string, { options, locate }: Merged): Problems
   }
 }
 
-export function checkStart(settings: Settings, workload: string, merged: Merged): Problem[] {
+export function checkStart(settings: Settings, workload: string, merged: MergedOptions): Problem[] {
   return [
     ...checkRoot(workload, merged),
     ...(workload === "ejabberd" ? checkEjabberdCapability(settings, merged) : []),

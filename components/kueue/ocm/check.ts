@@ -6,11 +6,10 @@ import {
   IMAGES,
   type ImageSettings,
   isOlderThan,
-  type Path,
+  mergedOptions,
   type Problems,
   tagPath,
   type Use,
-  valueAt,
 } from "../../common";
 import type { HubSettings } from "../args";
 import { FRAMEWORKS } from "../frameworks";
@@ -57,15 +56,10 @@ function* checkRelease(settings: ControllerSettings): Problems {
 
 /** The controller runs as any user and needs no privilege, but its pod has `runAsNonRoot` unless that is turned off. */
 function* checkUser(settings: ControllerSettings): Problems {
-  const deciding = (key: string): Path | undefined =>
-    ["securityContext", "podSecurityContext"]
-      .flatMap((context) => [
-        ["ocm", "controller", context, key],
-        ["workloadDefaults", context, key],
-      ])
-      .find((path) => valueAt(settings, path) !== undefined);
-  const [user, nonRoot] = [deciding("runAsUser"), deciding("runAsNonRoot")];
-  if (!user || valueAt(settings, user) !== 0 || (nonRoot && valueAt(settings, nonRoot) === false)) return;
+  const { options, locate } = mergedOptions(settings, [["ocm", "controller"]]);
+  const { runAsUser, runAsNonRoot = true } = { ...options.podSecurityContext, ...options.securityContext };
+  if (runAsUser !== 0 || !runAsNonRoot) return;
+  const user = locate(options.securityContext?.runAsUser === 0 ? "securityContext" : "podSecurityContext", "runAsUser");
   const cause = "The add-on's controller has runAsNonRoot: true, so the kubelet would not start it as root.";
   yield error("cannot-start", user, cause, "It needs no root: set runAsUser: 10001 in ocm.controller.securityContext.");
 }

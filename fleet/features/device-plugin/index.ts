@@ -19,7 +19,7 @@ import {
   WARNINGS,
   warning,
 } from "../../../components/device-plugin";
-import { clusterPath } from "../../model";
+import { argumentPath, clusterPath } from "../../model";
 import type { Feature } from "../feature";
 import type { Offers } from "../offers";
 import { checkChoices, choicesOf, configMarks } from "./nodes";
@@ -39,8 +39,7 @@ function checkRuntime({ devicePlugin, workloadDefaults }: Cluster, distribution:
 function checkCluster(stack: Stack, cluster: Cluster, distribution: string | undefined): Problem[] {
   const { devicePlugin: settings, images, workloadDefaults } = cluster;
   const dropped = droppedWithin(stack.dropped, clusterPath(cluster, "devicePlugin"));
-  const placeOf = (path: Path): Path =>
-    clusterPath(cluster, ...(path[0] === "images" || path[0] === "workloadDefaults" ? [] : ["devicePlugin"]), ...path);
+  const placeOf = (path: Path): Path => argumentPath(cluster, "devicePlugin", path);
   return [
     ...under(placeOf, settings ? checkDevicePlugin({ ...settings, images, workloadDefaults }, dropped) : []),
     ...under(placeOf, dropped.length === 0 ? checkRuntime(cluster, distribution) : []),

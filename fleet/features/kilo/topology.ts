@@ -1,7 +1,7 @@
 /** From a stack to each cluster's Kilo settings, and to the pairs that are linked. */
 import { ANY, mapValues, moved, type Path, startsWith } from "../../../components/common";
 import { type KiloSettings, labelledLocations, type Member, namesApiServer } from "../../../components/kilo";
-import { clusterPath, generationOf, scopeOf } from "../../model";
+import { argumentPath, clusterPath, generationOf, scopeOf } from "../../model";
 import type { Cluster, Stack } from "./schema";
 
 export interface FleetMember extends Member {
@@ -34,8 +34,8 @@ function settingsOf(cluster: Cluster, { links: _, gateway, ...kilo }: NonNullabl
 function placeIn(cluster: Cluster, path: Path): Path {
   if (startsWith(path, ["nodes", ANY, ANY]))
     return clusterPath(cluster, ...moved(path, ["nodes", ANY], ["nodes", ANY, "kilo"]));
-  const ofCluster = ["nodes", "network", "workloadDefaults", "images"].some((key) => startsWith(path, [key]));
-  return clusterPath(cluster, ...(ofCluster ? [] : ["kilo"]), ...path);
+  const ofCluster = ["nodes", "network"].some((key) => startsWith(path, [key]));
+  return ofCluster ? clusterPath(cluster, ...path) : argumentPath(cluster, "kilo", path);
 }
 
 /** Nothing for a cluster without Kilo. */

@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { ANY, moved, type Path, placeholder, sortedEntries, startsWith } from "../../../components/common";
 import type { Settings } from "../../../components/node-agent";
-import { clusterPath, generationOf, scopeOf } from "../../model";
+import { argumentPath, clusterPath, generationOf, scopeOf } from "../../model";
 import type { Cluster } from "./schema";
 import { nodeAgentSettings } from "./schema";
 
@@ -52,7 +52,7 @@ export function settingsOf(
 export function placeIn(cluster: Cluster): (path: Path) => Path {
   return (path) => {
     const own = moved(moved(path, ["descriptions", ANY], ["nodes", ANY, "description"]), ["descriptions"], ["nodes"]);
-    const ofCluster = ["images", "nodes", "rotate", "workloadDefaults"].some((key) => startsWith(own, [key]));
-    return clusterPath(cluster, ...(ofCluster ? [] : ["nodeAgent"]), ...own);
+    const ofCluster = ["nodes", "rotate"].some((key) => startsWith(own, [key]));
+    return ofCluster ? clusterPath(cluster, ...own) : argumentPath(cluster, "nodeAgent", own);
   };
 }

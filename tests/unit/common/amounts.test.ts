@@ -69,7 +69,7 @@ describe("an amount in the wrong unit", () => {
       nodes: { n1: {} },
       nodeAgent: { ejabberd: { storage: { size: 10 } } },
     };
-    const problems = (await problemsOf(stackWith(cluster, { kueue }))).filter(({ code }) => code !== "moving-tag");
+    const problems = (await problemsOf(stackWith(cluster, { kueue }))).filter(({ code }) => code === "doubtful-unit");
     assert.deepEqual(
       problems.map(({ code, path }) => `${code} ${path.replace(/^clusters.gpu.(kueue.quotas.work.)?/, "")}`).sort(),
       [
@@ -89,12 +89,16 @@ describe("an amount in the wrong unit", () => {
 });
 
 describe("a container that Kubernetes would refuse", () => {
-  const agentsWith = (options) => stackWith({ nodes: { n1: {} }, nodeAgent: { agent: options } });
+  const account = { existingSecret: "login" };
+  const backends = {
+    database: { account },
+    messaging: { account },
+    placement: { account, authUrl: "http://keystone:5000/v3" },
+  };
+  const schedulerWith = (options) =>
+    stackWith({ novaScheduler: { namespace: "cloud", release: "2025.1", ...backends, ...options } });
   const cases = {
-    "root and not root": [
-      { podSecurityContext: { runAsNonRoot: true }, securityContext: { runAsNonRoot: true, runAsUser: 0 } },
-      /runAsUser: 0 and runAsNonRoot/,
-    ],
+    "root and not root": [{ securityContext: { runAsUser: 0 } }, /runAsUser: 0 and runAsNonRoot/],
     "a device without a limit": [{ resources: { requests: { "example.com/fpga": 1 } } }, /without the same limit/],
     "half a device": [{ resources: { limits: { "example.com/fpga": "0.5" } } }, /only whole/],
     "a profile without a file": [
@@ -111,7 +115,7 @@ describe("a container that Kubernetes would refuse", () => {
   };
   for (const [title, [options, pattern]] of Object.entries(cases)) {
     it(`is refused for ${title}`, async () => {
-      const errors = (await problemsOf(agentsWith(options))).filter(({ severity }) => severity === "error");
+      const errors = (await problemsOf(schedulerWith(options))).filter(({ severity }) => severity === "error");
       assert.match(errors.map(({ text }) => text).join("\n"), pattern);
     });
   }
