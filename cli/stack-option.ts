@@ -5,10 +5,12 @@ import { suggest, UserError } from "../components/common";
 import type { Cluster, Stack } from "../fleet/model";
 import { type Plan, planFile } from "../fleet/plan";
 import { readProject } from "../fleet/stack/project";
+import { chartOpener } from "./charts/option";
 
 export interface StackOptions {
   readonly stack: string;
   readonly file?: string;
+  readonly charts?: boolean;
 }
 
 export function withStackOptions(command: Command): Command {
@@ -29,7 +31,7 @@ export function stackFileOf({ stack, file }: StackOptions): string {
 
 /** Checks the stack that the options name, and prints its warnings. */
 export async function planOf(options: StackOptions): Promise<Plan> {
-  const plan = await planFile(stackFileOf(options));
+  const plan = await planFile(stackFileOf(options), undefined, chartOpener(options)?.lookInside);
   for (const text of plan.format(plan.warnings)) console.error(`${text}\n`);
   return plan;
 }

@@ -1,7 +1,7 @@
 /** Keeps a run away from the clusters that the preflight could not see. */
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { knownValueOf, UserError } from "../components/common";
+import { knownValueOf, RELEASE_TYPE, UserError } from "../components/common";
 import type { Cluster } from "./model";
 
 export const FENCE_TYPE = "pulumi:index:Stash";
@@ -54,13 +54,18 @@ export async function fenceOff(unseen: readonly Unseen[]): Promise<void> {
 /**
  * For everything on an unseen cluster, in case a `--target` or a narrow `--exclude` leaves out only the fence. Pulumi
  * ignores the inputs of what it leaves out. Any other object fails on this name, since no name may hold a slash.
+ * A release fails because no such folder holds its chart.
  */
 export function refuseWrites({ id }: Cluster): pulumi.ResourceTransformation {
   const name = `The preflight could not see this cluster. Leave all of it out, with: ${excludeFlag(id)}`;
-  return ({ props, opts }) =>
-    props.metadata && {
-      props: { ...props, metadata: { ...props.metadata, name } },
-      // A new name replaces the object, and the old one must not go first.
-      opts: { ...opts, deleteBeforeReplace: false },
-    };
+  return ({ type, props, opts }) => {
+    if (type === RELEASE_TYPE) return { props: { ...props, chart: `./${name}`, repositoryOpts: undefined }, opts };
+    return (
+      props.metadata && {
+        props: { ...props, metadata: { ...props.metadata, name } },
+        // A new name replaces the object, and the old one must not go first.
+        opts: { ...opts, deleteBeforeReplace: false },
+      }
+    );
+  };
 }

@@ -3,6 +3,7 @@ import type { Patcher } from "../components/common";
 import { type Listed, needsOf } from "./features";
 import type { Deployed, ListedFeature, PerCluster } from "./features/feature";
 import { refuseWrites } from "./fence";
+import { importing } from "./helm/tracking";
 import type { Cluster } from "./model";
 import { nodeMetadata } from "./nodes";
 import { protection } from "./protect";
@@ -27,6 +28,10 @@ export interface FleetArgs {
   readonly order?: Order;
   /** For a recording, which collects what the patches do. */
   readonly patcherOf?: (cluster: Cluster) => Patcher;
+  /** The releases to take into the state: the ID of each, by its logical name. */
+  readonly imports?: Readonly<Record<string, string>>;
+  /** Gives the releases that the outputs keep for the next run. */
+  readonly releases?: (site: Site) => object | undefined;
   /** Gives the UID that the outputs keep for the next run. */
   readonly uid?: (site: Site) => pulumi.Input<string> | undefined;
 }
@@ -74,7 +79,7 @@ export class Fleet extends pulumi.ComponentResource {
 
   constructor(
     name: string,
-    { stack, access, secret, unreachable, order, patcherOf, uid }: FleetArgs,
+    { stack, access, secret, unreachable, order, patcherOf, imports, releases, uid }: FleetArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     super("flotilla:fleet:Fleet", name, {}, opts);
@@ -93,20 +98,24 @@ export class Fleet extends pulumi.ComponentResource {
       };
       return new Site(args, {
         parent: waves.of(cluster),
-        transformations: [ordering, ...sequence, ...protect(cluster)],
+        transformations: [ordering, importing(imports), ...sequence, ...protect(cluster)],
       });
     });
     this.components = deployFeatures(stack, this.sites);
     this.outputs = {
       ...(stack.hub && { hub: stack.hub.name }),
       clusters: Object.fromEntries(
-        this.sites.map((site) => [site.cluster.name, this.outputsOf(site.cluster, uid?.(site))]),
+        this.sites.map((site) => [site.cluster.name, this.outputsOf(site.cluster, uid?.(site), releases?.(site))]),
       ),
     };
     this.registerOutputs({});
   }
 
-  private outputsOf({ name, id, role, context, nodes }: Cluster, uid?: pulumi.Input<string>): Record<string, unknown> {
+  private outputsOf(
+    { name, id, role, context, nodes }: Cluster,
+    uid?: pulumi.Input<string>,
+    helmReleases?: object,
+  ): Record<string, unknown> {
     const components = Object.entries(this.components).flatMap(([key, deployed]) => {
       const outputs = deployed.get(name)?.outputs;
       return outputs ? [[key, outputs] as const] : [];
@@ -118,6 +127,7 @@ export class Fleet extends pulumi.ComponentResource {
       context,
       nodes: Object.keys(nodes).sort(),
       ...Object.fromEntries(components),
+      ...(helmReleases && { helmReleases }),
     };
   }
 }

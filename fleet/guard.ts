@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { valueAt } from "../components/common";
 import { fenceOff, headline, type Unseen } from "./fence";
 import type { FleetArgs } from "./fleet";
+import { forgetReleases, urnsOf } from "./helm/tracking";
 import { findAccess, type PulumiValues } from "./live/access";
 import { KubeClient } from "./live/client";
 import { preflight } from "./live/preflight";
@@ -55,6 +56,13 @@ export async function checkClusters(checked: Plan): Promise<FleetArgs> {
     access: accessTo,
     order: checked.order,
     secret: (name) => pulumi.secret(suppliedSecret(name)),
+    imports: Object.assign({}, ...seen.map(({ imports }) => imports)),
+    releases(site) {
+      const { cluster } = site;
+      const before = memory.get(cluster.id)?.releases;
+      if (cluster.retire === "dead") return forgetReleases(site, before);
+      return seenById.has(cluster.id) ? urnsOf(site, checked.releasesOf(cluster)) : before;
+    },
     uid(site) {
       const { cluster } = site;
       const found = seenById.get(cluster.id);

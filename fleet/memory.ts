@@ -1,6 +1,8 @@
 /** What a stack remembers of its clusters: its own outputs from the last `up`. */
+
 import * as pulumi from "@pulumi/pulumi";
 import { type Problem, sortedEntries } from "../components/common";
+import type { ReleaseUrns } from "./helm/tracking";
 import type { Stack } from "./model";
 import { warning } from "./warnings";
 
@@ -10,6 +12,7 @@ export interface RememberedCluster {
   readonly uid?: string;
   /** False for a retired cluster, and for one with neither a node nor a component. */
   readonly holdsObjects: boolean;
+  readonly releases?: ReleaseUrns;
 }
 
 /** By cluster id. */
@@ -21,14 +24,20 @@ interface ClusterOutputs {
   readonly role: string;
   readonly context: string;
   readonly nodes: readonly string[];
+  readonly helmReleases?: ReleaseUrns;
 }
 
 /** `clusters` is the stack output of that name, which is missing before the first `up`. */
 export function memoryOf(clusters: Readonly<Record<string, ClusterOutputs>> = {}): Memory {
   return new Map(
-    sortedEntries(clusters).map(([name, { id, uid, role: _, context: __, nodes, ...components }]) => [
+    sortedEntries(clusters).map(([name, { id, uid, role: _, context: __, nodes, helmReleases, ...components }]) => [
       id,
-      { name, uid, holdsObjects: nodes.length + Object.keys(components).length > 0 },
+      {
+        name,
+        uid,
+        holdsObjects: nodes.length + Object.keys(components).length > 0,
+        ...(helmReleases && { releases: helmReleases }),
+      },
     ]),
   );
 }

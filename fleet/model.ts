@@ -37,6 +37,8 @@ export interface Stack<Each extends Cluster = Cluster> {
   readonly name: string;
   /** The Pulumi project's name. */
   readonly project: string;
+  /** The project's folder. */
+  readonly folder: string;
   /** Sorted by name. */
   readonly clusters: readonly Each[];
   readonly hub: Each | undefined;

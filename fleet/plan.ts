@@ -1,4 +1,5 @@
 /** The way from a stack's sources to its plan: merge, parse, check, record. */
+
 import * as pulumi from "@pulumi/pulumi";
 import {
   formatProblem,
@@ -14,12 +15,14 @@ import { needsOf } from "./features";
 import { FLEET_NAME, Fleet, type FleetArgs } from "./fleet";
 import type { Cluster } from "./model";
 import { PatchHistory } from "./patches/history";
+import { checkContents, type LookInside } from "./recording/check-contents";
 import { checkDuplicates } from "./recording/check-duplicates";
 import { checkPods } from "./recording/check-pods";
 import { impliedRequirements } from "./recording/implied";
 import { type Order, orderOf, withOrder } from "./recording/order";
 import { record } from "./recording/record";
 import { objectsByCluster, type RecordedObject, type Recording } from "./recording/recording";
+import { type RecordedRelease, releasesByCluster } from "./recording/releases";
 import { emptyRetired } from "./retire";
 import { withoutIncluded } from "./stack/included";
 import type { FullStack } from "./stack/schema";
@@ -60,6 +63,7 @@ export class Plan {
   /** What the recording's `dependsOn` has gained for the sake of `objects` and `charts`. */
   readonly order: Order;
   private readonly objects: ReadonlyMap<string, readonly RecordedObject[]>;
+  private readonly releases: ReadonlyMap<string, readonly RecordedRelease[]>;
 
   /** Throws a `ProblemsError` if the recorded objects, or `earlier`, have an error. */
   constructor(
@@ -73,6 +77,8 @@ export class Plan {
     this.order = order;
     this.recording = withOrder(recorded, order);
     this.objects = objectsByCluster(this.recording);
+    this.releases = releasesByCluster(this.recording);
+    const inCharts = stack.clusters.flatMap((each) => checkContents(each, this.objectsOf(each), this.releasesOf(each)));
     const found = stack.clusters.flatMap((cluster) =>
       [checkPods, checkDuplicates].flatMap((check) => this.findIn(cluster, (objects) => check(cluster, objects))),
     );
@@ -82,7 +88,7 @@ export class Plan {
         this.findIn(each, (objects) => feature.checkObjects?.(stack, each, objects, needs) ?? []),
       );
     });
-    const all = [...earlier, ...ofOrder, ...found, ...ofFeatures];
+    const all = [...earlier, ...ofOrder, ...found, ...inCharts, ...ofFeatures];
     this.warnings = unaccepted(stack, all);
     this.accepted = all.filter((problem) => isAccepted(stack, problem));
     this.refuseErrors(this.warnings);
@@ -95,6 +101,10 @@ export class Plan {
 
   objectsOf(cluster: Cluster): readonly RecordedObject[] {
     return this.objects.get(cluster.id) ?? [];
+  }
+
+  releasesOf(cluster: Cluster): readonly RecordedRelease[] {
+    return this.releases.get(cluster.id) ?? [];
   }
 
   requirementsOf(cluster: Cluster): Requirement[] {
@@ -144,7 +154,7 @@ export function offlineArgs(stack: FullStack, secrets: Sources["secrets"]): Flee
   };
 }
 
-export async function plan(sources: Sources): Promise<Plan> {
+export async function plan(sources: Sources, lookInside?: LookInside): Promise<Plan> {
   const { settings, stack, warnings: ofSettings } = loadStack(sources);
   const patches = new PatchHistory();
   const recording = await record(
@@ -155,10 +165,11 @@ export async function plan(sources: Sources): Promise<Plan> {
   const warnings = [...ofSettings, ...checkConventions(stack, recording), ...(await patches.check())];
   if (warnings.some(isError)) throw refusalOf(settings, stack, warnings);
   const clusters = stack.clusters.map(({ id, name, role, context }) => ({ id, name, role, context }));
-  return new Plan(settings, stack, { ...recording, clusters }, warnings, patches);
+  const inside = (await lookInside?.(recording, stack)) ?? { recording, problems: [] };
+  return new Plan(settings, stack, { ...inside.recording, clusters }, [...warnings, ...inside.problems], patches);
 }
 
 /** Offline. The stack's name comes from the file's, unless it is given. */
-export async function planFile(file: string, stackName?: string): Promise<Plan> {
-  return plan(sourcesFromFile(file, stackName));
+export async function planFile(file: string, stackName?: string, lookInside?: LookInside): Promise<Plan> {
+  return plan(sourcesFromFile(file, stackName), lookInside);
 }

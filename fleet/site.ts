@@ -93,6 +93,8 @@ export class Site<Own extends Cluster = Cluster> extends pulumi.ComponentResourc
       enableSecretMutable: true,
       // Drops objects from the state without asking the cluster, so no other cluster may ever have it.
       deleteUnreachable: this.cluster.retire === "dead",
+      // Lets `forgetReleases` pass without the chart.
+      skipUpdateUnreachable: this.cluster.retire === "dead" || undefined,
       kubeClientSettings: { timeout: this.cluster.requestTimeoutSeconds },
     };
     return new k8s.Provider(this.name("provider"), args, { parent: this });

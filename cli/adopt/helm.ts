@@ -1,7 +1,6 @@
-import { gunzipSync } from "node:zlib";
-import { parseAllDocuments } from "yaml";
-import { uniqueBy, valueAt } from "../../components/common";
-import type { KubeClient, LiveObject, Reference } from "../../fleet/live/client";
+import { uniqueBy } from "../../components/common";
+import { type KubeClient, type LiveObject, type Reference, referenceTo } from "../../fleet/live/client";
+import { objectsIn, recordsOf, revisionIn } from "../../fleet/live/release-history";
 import type { Manifest } from "../../fleet/recording/recording";
 
 export interface HelmRelease {
@@ -11,13 +10,6 @@ export interface HelmRelease {
   readonly records: readonly Reference[];
   /** The objects of its newest revision that the stack does not deploy. */
   readonly leftBehind: readonly string[];
-}
-
-function objectsIn(record: LiveObject): Manifest[] {
-  // Helm encodes the gzipped release once, and Kubernetes once more.
-  const release = gunzipSync(Buffer.from(atob(String(valueAt(record, ["data", "release"]))), "base64"));
-  const documents = parseAllDocuments(JSON.parse(release.toString()).manifest);
-  return documents.flatMap((document) => document.toJS() ?? []);
 }
 
 function shortName({ kind, metadata }: Manifest): string {
@@ -32,18 +24,13 @@ export async function helmReleases(client: KubeClient, objects: readonly LiveObj
   });
   const kept = new Set(objects.map(shortName));
   const releases = uniqueBy(named, ({ name, namespace }) => `${namespace}/${name}`).map(async ({ name, namespace }) => {
-    const secrets = { apiVersion: "v1", kind: "Secret", namespace };
-    const records = await client.list(secrets, { labelSelector: `owner=helm,name=${name}` });
-    const [newest] = records.toSorted(
-      (a, b) => Number(b.metadata.labels?.version) - Number(a.metadata.labels?.version),
-    );
+    const records = await recordsOf(client, { name, namespace });
+    const newest = records[0] && (await revisionIn(client, records[0]));
     if (!newest) return [];
     const leftBehind = objectsIn(newest)
       .map(shortName)
       .filter((each) => !kept.has(each));
-    return [
-      { name, namespace, records: records.map(({ metadata }) => ({ ...secrets, name: metadata.name })), leftBehind },
-    ];
+    return [{ name, namespace, records: records.map(referenceTo), leftBehind }];
   });
   return (await Promise.all(releases)).flat();
 }

@@ -1,9 +1,11 @@
 /** What `flotilla check --json` prints. Its fields are public API, so add to them and remove none. */
+
 import { formatPath, isError, type Problem } from "../../components/common";
 import { linksOf } from "../../fleet/features/kilo/links";
 import type { Cluster } from "../../fleet/model";
 import type { Plan } from "../../fleet/plan";
 import { placements } from "../../fleet/recording/placement";
+import { withContents } from "../charts/option";
 
 const VERSION = 1;
 const PLACE = /^(.*?)(?::(\d+))?(?::(\d+))?$/s;
@@ -15,14 +17,21 @@ function problemJson({ severity, code, place, path, cause, fix }: Problem): obje
 }
 
 function clusterJson(plan: Plan, cluster: Cluster): object {
-  const workloads = placements(cluster, plan.objectsOf(cluster)).map(({ workload: { inputs }, hosts }) => ({
+  const workloads = placements(cluster, withContents(plan, cluster)).map(({ workload: { inputs }, hosts }) => ({
     kind: inputs.kind,
     namespace: inputs.metadata.namespace,
     name: inputs.metadata.name,
     nodes: hosts.filter(({ pool }) => !pool).map(({ name }) => name),
     pools: hosts.filter(({ pool }) => pool).map(({ name }) => name),
   }));
-  return { name: cluster.name, role: cluster.role, workloads };
+  const charts = plan.releasesOf(cluster).map(({ inputs: { name, namespace, chart, version }, contents }) => ({
+    name,
+    namespace,
+    chart,
+    version,
+    seen: contents !== undefined,
+  }));
+  return { name: cluster.name, role: cluster.role, workloads, charts };
 }
 
 /** A stack with errors has no plan, and so no clusters or links. */

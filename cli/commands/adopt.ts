@@ -9,6 +9,7 @@ import type { Plan } from "../../fleet/plan";
 import { describeObject } from "../../fleet/recording/recording";
 import { type Consent, type Handover, handOver, planHandover } from "../adopt/handover";
 import { type HelmRelease, helmReleases } from "../adopt/helm";
+import { planTakeovers, takeOver } from "../adopt/releases";
 import { accessFor, livePlanOf } from "../live-stack";
 import { clusterNamed, type StackOptions, withStackOptions } from "../stack-option";
 
@@ -58,21 +59,27 @@ async function adopt(name: string, options: AdoptOptions): Promise<void> {
   const handovers = await Promise.all(foreign.map(({ wanted, live }) => planHandover(client, wanted, live, options)));
   const found = existing.map(({ live }) => live);
   const releases = await helmReleases(client, found);
+  const takeovers = await planTakeovers(client, cluster, plan.releasesOf(cluster), options);
   for (const text of plan.format(await checkTwins(client, cluster, objects))) console.error(`${text}\n`);
   for (const handover of handovers) console.log(describeHandover(handover));
   for (const release of releases) console.log(describeRelease(cluster, release, options.forgetHelm === true));
+  for (const { heading, changes, obstacle } of takeovers)
+    console.log(paragraph(heading, obstacle ? [`CANNOT BE ADOPTED. ${obstacle}`] : changes));
 
-  const blocked = handovers.filter(({ obstacle }) => obstacle).length;
+  const blocked = [...handovers, ...takeovers].filter(({ obstacle }) => obstacle).length;
   if (blocked > 0) throw new UserError(`${count(blocked, "object")} cannot be adopted. Nothing was changed.`);
   const records = options.forgetHelm ? releases.flatMap((release) => release.records) : [];
-  if (handovers.length + records.length === 0) return console.log(`Nothing on ${name} is left to adopt.`);
+  if (handovers.length + takeovers.length + records.length === 0)
+    return console.log(`Nothing on ${name} is left to adopt.`);
   if (!options.yes)
     return console.log(
       "Nothing was changed. Add --yes to hand these over; the next pulumi up then changes them as listed.",
     );
   for (const handover of handovers) await handOver(client, handover, options);
+  for (const takeover of takeovers) await takeOver(client, takeover);
   for (const record of records) await client.delete(record);
-  console.log(`Adopted ${count(handovers.length, "object")}. Now run: pulumi up`);
+  const charts = takeovers.length > 0 ? ` and ${count(takeovers.length, "Helm release")}` : "";
+  console.log(`Adopted ${count(handovers.length, "object")}${charts}. Now run: pulumi up`);
 }
 
 export function addAdoptCommand(program: Command): void {

@@ -6,7 +6,9 @@ import type { Cluster } from "../../fleet/model";
 import { type Plan, planFile } from "../../fleet/plan";
 import { type Placement, placements } from "../../fleet/recording/placement";
 import { describeObject, isObject } from "../../fleet/recording/recording";
+import { isRelease } from "../../fleet/recording/releases";
 import { stackNameOf } from "../../fleet/stack/sources";
+import { chartOpener, chartsOption, unseenNotes, withContents } from "../charts/option";
 import { checkJson } from "../check/json";
 import { planOf, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
 import { table } from "../table";
@@ -18,7 +20,7 @@ function describeHosts({ workload, hosts }: Placement): string {
 }
 
 function describeCluster(plan: Plan, cluster: Cluster): string {
-  const rows = placements(cluster, plan.objectsOf(cluster)).map((each) => [
+  const rows = placements(cluster, withContents(plan, cluster)).map((each) => [
     describeObject(each.workload.inputs),
     describeHosts(each),
   ]);
@@ -69,16 +71,20 @@ function passes({ warnings }: Plan, { strict }: CheckOptions): boolean {
 
 function summary(plan: Plan, options: CheckOptions): string {
   const { stack, recording, warnings, accepted } = plan;
+  const charts = recording.resources.filter(isRelease).length;
   const totals = [
     count(stack.clusters.length, "cluster"),
     count(recording.resources.filter(isObject).length, "object"),
+    ...(charts > 0 ? [count(charts, "chart")] : []),
     `${count(warnings.length, "warning")}${accepted.length > 0 ? ` (and ${accepted.length} accepted)` : ""}`,
   ];
   const verdict = `Stack ${stack.name} ${passes(plan, options) ? "passes" : "fails --strict"}: ${totals.join(", ")}.`;
   const hint = "Mend each warning, or put its code in flotilla:accept.";
   const sections = stack.clusters.map((cluster) => describeCluster(plan, cluster));
   const links = describeLinks(plan, linksOf(recording));
-  return [...sections, ...links, warnings.length > 0 ? `${hint}\n${verdict}` : verdict].join("\n\n");
+  return [...sections, ...links, ...unseenNotes(plan), warnings.length > 0 ? `${hint}\n${verdict}` : verdict].join(
+    "\n\n",
+  );
 }
 
 /** Each of these two prints its report, and says whether the stack passes. */
@@ -90,7 +96,7 @@ async function reportAsText(options: CheckOptions): Promise<boolean> {
 
 async function reportAsJson(options: CheckOptions): Promise<boolean> {
   try {
-    const plan = await planFile(stackFileOf(options));
+    const plan = await planFile(stackFileOf(options), undefined, chartOpener(options)?.lookInside);
     console.log(checkJson(plan.stack.name, passes(plan, options), plan.placed(plan.warnings), plan));
     return passes(plan, options);
   } catch (cause) {
@@ -103,6 +109,7 @@ async function reportAsJson(options: CheckOptions): Promise<boolean> {
 export function addCheckCommand(program: Command): void {
   withStackOptions(program.command("check"))
     .description("list every problem, then which workload lands on which declared node, and the mesh's links")
+    .addOption(chartsOption())
     .option("--strict", "fail on a warning too, unless flotilla:accept has its code")
     .addOption(new Option("--json", "print the result as JSON, problems included").conflicts("graph"))
     .option("--graph", "print the fleet as a Mermaid diagram instead")

@@ -5,20 +5,28 @@ import { stringify } from "yaml";
 import { count, groupBy, UserError } from "../../components/common";
 import type { Plan } from "../../fleet/plan";
 import { componentOf } from "../../fleet/recording/recording";
+import { chartsOption, unseenNotes } from "../charts/option";
+import { filesOfRelease } from "../charts/render";
 import { planOf, type StackOptions, withStackOptions } from "../stack-option";
 
 const HEADER = "# Written by flotilla render, which overwrites or removes this file. Secrets hold placeholders.\n";
 // Kubernetes reads YAML 1.1, in which an unquoted `on` is a boolean.
 const FORMAT = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false, sortMapEntries: true } as const;
 
-/** One file for each component of each cluster, by path. */
+/** One file for each component of each cluster, and those of its charts, by path. */
 function renderFiles(plan: Plan, out: string): Map<string, string> {
-  const files = plan.stack.clusters.flatMap((cluster) =>
-    Array.from(groupBy(plan.objectsOf(cluster), componentOf), ([component, objects]): [string, string] => [
-      join(out, cluster.name, `${component}.yaml`),
-      HEADER + objects.map(({ inputs }) => `---\n${stringify(inputs, FORMAT)}`).join(""),
-    ]),
-  );
+  const files = plan.stack.clusters.flatMap((cluster) => {
+    const components = Array.from(
+      groupBy(plan.objectsOf(cluster), componentOf),
+      ([component, objects]) => [component, objects.map(({ inputs }) => inputs)] as const,
+    );
+    return [...components, ...plan.releasesOf(cluster).flatMap(filesOfRelease)].map(
+      ([name, documents]): [string, string] => [
+        join(out, cluster.name, `${name}.yaml`),
+        HEADER + documents.map((each) => `---\n${stringify(each, FORMAT)}`).join(""),
+      ],
+    );
+  });
   return new Map(files);
 }
 
@@ -59,9 +67,12 @@ export function addRenderCommand(program: Command): void {
   withStackOptions(program.command("render"))
     .description("write every object as YAML, with placeholders for secrets")
     .requiredOption("-o, --out <dir>", "gets a folder for each cluster")
+    .addOption(chartsOption())
     .action(async (options: StackOptions & { out: string }) => {
-      const files = renderFiles(await planOf(options), options.out);
+      const plan = await planOf(options);
+      const files = renderFiles(plan, options.out);
       writeFiles(files, options.out);
       console.log(`Wrote ${count(files.size, "file")} to ${options.out}.`);
+      for (const note of unseenNotes(plan)) console.error(note);
     });
 }

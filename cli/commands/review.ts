@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { suggest } from "../../components/common";
+import { chartOpener, chartsOption } from "../charts/option";
 import { compareLive } from "../review/compare/live";
 import { compareOffline } from "../review/compare/offline";
 import { GATES, type Gate, isGate } from "../review/gates";
@@ -37,7 +38,7 @@ function checkUsage({ base, live, refresh, failOn }: ReviewOptions, command: Com
 }
 
 async function review(options: ReviewOptions, command: Command): Promise<Report> {
-  if (options.base) return buildReport(await compareOffline(stackFileOf(options), options.base));
+  if (options.base) return buildReport(await compareOffline(stackFileOf(options), options.base, chartOpener(options)));
   const named = command.getOptionValueSource("stack") !== "default";
   const stack = named ? options.stack : process.env.PULUMI_STACK || options.stack;
   return buildReport(await compareLive(stack, options.refresh ?? false));
@@ -48,6 +49,7 @@ export function addReviewCommand(program: Command): void {
     .description("print what a change will do, as Markdown for a pull request")
     .option("-b, --base <ref-or-file>", "compare offline with a git ref, a stack file or a recording (.json)")
     .addOption(new Option("--live", "compare with what is deployed, by pulumi preview").conflicts(["base", "file"]))
+    .addOption(chartsOption().conflicts("live"))
     .option("--refresh", "with --live, read the clusters first and report drift")
     .option("--json", "print the whole report as JSON")
     .option("--fail-on <list>", `exit 1 on any of: ${Object.keys(GATES).join(",")}`, parseGates)

@@ -10,7 +10,7 @@ export const GATES = {
   create: performs("create"),
   update: performs("update"),
   replace: performs("replace"),
-  delete: performs("delete"),
+  delete: (report) => performs("delete")(report) || report.charts.some(({ uninstalls }) => uninstalls),
   restart: ({ restarts }) => restarts.length > 0,
   rotate: ({ rotations }) => rotations.length > 0,
   blocked: ({ changes }) => changes.some(({ blocked }) => blocked),

@@ -1,6 +1,7 @@
 import { valueAt } from "../../components/common";
 import { type KubeClient, type LiveObject, referenceTo, withLabels } from "../../fleet/live/client";
 import { describeOwner, isForeign } from "../../fleet/live/ownership";
+import { type FoundRelease, findReleases } from "../../fleet/live/releases";
 import type { Cluster, NodeMetadata } from "../../fleet/model";
 import { nodeMetadata } from "../../fleet/nodes";
 import type { Plan } from "../../fleet/plan";
@@ -12,9 +13,11 @@ import {
   type RecordedObject,
   stackKeyOf,
 } from "../../fleet/recording/recording";
+import { describeRelease } from "../../fleet/recording/releases";
 import { gapsOf } from "./coverage";
 import { faultOf, reasonOf, runsPods, shortfallOf } from "./health";
 import { lostMarks } from "./nodes";
+import { contentsOnCluster, faultOfRelease } from "./releases";
 
 export interface ObjectStatus {
   readonly component: string;
@@ -65,6 +68,24 @@ class Survey {
     return { component, object: describeObject(wanted), ...verdict };
   }
 
+  /** The release, then each object of it. Helm's own marks say that those are the release's. */
+  async ofRelease({ wanted, history }: FoundRelease): Promise<ObjectStatus[]> {
+    const component = stackKeyOf(wanted);
+    const own = { component, object: describeRelease(wanted), ...verdictOn(faultOfRelease(wanted, history)) };
+    const inside = contentsOnCluster(wanted, history).map(async (inputs): Promise<ObjectStatus[]> => {
+      const { kind } = inputs;
+      const live = await this.client.get(referenceTo(inputs));
+      // A finished Job may have deleted itself.
+      if (!live && kind === "Job") return [];
+      if (!live) return [{ component, object: describeObject(inputs), ...verdictOn("does not exist") }];
+      const verdict = runsPods(kind)
+        ? await this.workloadVerdict({ ...wanted, inputs }, live)
+        : verdictOn(faultOf(kind, live));
+      return [{ component, object: describeObject(live), ...verdict }];
+    });
+    return [own, ...(await Promise.all(inside)).flat()];
+  }
+
   private async verdict(wanted: RecordedObject): Promise<Verdict> {
     const { kind } = wanted.inputs;
     const live = await this.client.get(referenceTo(wanted.inputs));
@@ -107,7 +128,8 @@ class Survey {
   }
 
   private podsOf(workload: LiveObject): Promise<LiveObject[]> {
-    const selector = valueAt(workload, ["spec", "selector", "matchLabels"]) as Record<string, string>;
+    const selector = valueAt(workload, ["spec", "selector", "matchLabels"]) as Record<string, string> | undefined;
+    if (!selector) return Promise.resolve([]);
     const { namespace } = workload.metadata;
     return this.client.list({ apiVersion: "v1", kind: "Pod", namespace }, withLabels(selector));
   }
@@ -131,12 +153,15 @@ class Survey {
 }
 
 /** Each object that the stack gives the cluster, through Pulumi or through OCM. */
-export function surveyObjects(client: KubeClient, plan: Plan, cluster: Cluster): Promise<ObjectStatus[]> {
+export async function surveyObjects(client: KubeClient, plan: Plan, cluster: Cluster): Promise<ObjectStatus[]> {
   const survey = new Survey(client, plan, cluster);
-  return Promise.all([
+  const releases = await findReleases(client, plan.releasesOf(cluster));
+  const all = await Promise.all([
+    ...releases.map((release) => survey.ofRelease(release)),
     ...plan.objectsOf(cluster).map((object) => survey.of(object)),
     ...plan.stack.catalog.features.flatMap(
       ({ key, delivered }) => delivered?.(plan.stack, cluster).map((object) => survey.ofDelivered(key, object)) ?? [],
     ),
   ]);
+  return all.flat();
 }

@@ -16,6 +16,7 @@ export * from "./problems";
 export * from "./quantity";
 export * from "./rbac";
 export * from "./readiness";
+export * from "./release";
 export * from "./requirements";
 export * from "./rollout";
 export * from "./scheduling";

@@ -47,6 +47,8 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
   readonly verbatim?: readonly Pattern[];
   /** Places in a cluster that `check` parses itself, never taking a number for text. */
   readonly ownFormats?: readonly Pattern[];
+  /** Places in a cluster where `null` is a value, unless it removes an inherited one. */
+  readonly keepsNull?: readonly Pattern[];
   readonly images?: Images;
   /** Every warning that its checks and requirements can give. Each code starts with the component's name. */
   readonly warnings?: Warnings;

@@ -1,4 +1,5 @@
 // The one list of the fleet's components. Each is exported under its stack key.
+export { charts } from "./charts";
 export { devicePlugin } from "./device-plugin";
 export { kilo } from "./kilo";
 export { kueue } from "./kueue";

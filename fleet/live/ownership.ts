@@ -92,7 +92,7 @@ export function isForeign(wanted: RecordedObject, live: LiveObject, isNewHere = 
   return isPatch(wanted) ? contestedKeys(wanted.inputs, live).length > 0 : !sameOwner(wanted.inputs, live, isNewHere);
 }
 
-function adoptCommand(stack: string, cluster: Cluster, from?: Owner): string {
+export function adoptCommand(stack: string, cluster: Cluster, from?: Owner): string {
   return `flotilla adopt ${cluster.name} --stack ${shellWord(stack)}${from ? ` --from-stack ${shellWord(from.stack)}` : ""}`;
 }
 

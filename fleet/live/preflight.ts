@@ -9,6 +9,7 @@ import { KubeClient } from "./client";
 import { ConnectionError, RefusedError } from "./failures";
 import { checkUid, uidOf } from "./identity";
 import { checkOwnership, checkTenancy, checkTwins, findExisting } from "./ownership";
+import { checkReleases } from "./releases";
 import { checkRequirements } from "./requirements";
 import { checkVolumes } from "./volumes";
 
@@ -19,6 +20,8 @@ export interface Seen {
   readonly problems: readonly Problem[];
   /** It is not the cluster that the last `up` deployed to, and the stack file says that it is the right one. */
   readonly isRebuilt?: boolean;
+  /** The stack's releases that its state may lack: the ID of each, by its logical name. */
+  readonly imports?: Readonly<Record<string, string>>;
 }
 
 export interface PreflightResult {
@@ -44,8 +47,9 @@ async function examine(
   const wrongCluster = tenancy.length > 0 ? tenancy : checkUid(cluster, uid, remembered?.uid);
   if (wrongCluster.length > 0) return { cluster, uid, problems: wrongCluster };
   const objects = plan.objectsOf(cluster);
-  const [existing, ...problems] = await Promise.all([
+  const [existing, { imports, problems: ofReleases }, ...problems] = await Promise.all([
     findExisting(client, objects, { metadataOnly: true }),
+    checkReleases(client, cluster, plan.releasesOf(cluster), remembered),
     checkRequirements(client, cluster, plan.requirementsOf(cluster)),
     checkTwins(client, cluster, objects),
     checkVolumes(client, cluster, objects),
@@ -57,7 +61,7 @@ async function examine(
   const isBlank = remembered?.holdsObjects && existing.every(({ wanted }) => isPatch(wanted));
   const isRebuilt = remembered?.uid === undefined ? isBlank : remembered.uid !== uid;
   const ownership = checkOwnership(plan.stack.name, cluster, existing, isNewHere);
-  return { cluster, uid, isRebuilt, problems: [...problems.flat(), ...ownership] };
+  return { cluster, uid, isRebuilt, imports, problems: [...problems.flat(), ...ofReleases, ...ownership] };
 }
 
 /** Whatever kept the preflight from finishing, the cluster counts as unseen. An unexpected error ends the run. */

@@ -2,6 +2,7 @@ import {
   type Affinity,
   groupBy,
   type PlainObject,
+  RELEASE_TYPE,
   type Resources,
   type SecurityContext,
   type Toleration,
@@ -119,7 +120,7 @@ export interface RecordedPod {
 }
 
 export function isObject(resource: RecordedResource): resource is RecordedObject {
-  return resource.type.startsWith("kubernetes:");
+  return resource.type.startsWith("kubernetes:") && resource.type !== RELEASE_TYPE;
 }
 
 export function isPatch({ type }: RecordedResource): boolean {

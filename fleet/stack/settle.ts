@@ -122,6 +122,7 @@ function checkAsTyped(
 /** The result has no `profiles`, since they have been merged into the clusters. */
 export function settle(catalog: Catalog, merged: PlainObject): Settled {
   const declarations = declarationsOf(catalog);
+  const keepsNull = inClusters(catalog.features.flatMap((feature) => feature.keepsNull ?? []));
   const verbatim = inClusters(catalog.features.flatMap((feature) => feature.verbatim ?? []));
   const problems: Problem[] = [];
   const respelt: [Path, Respelt][] = [];
@@ -136,6 +137,7 @@ export function settle(catalog: Catalog, merged: PlainObject): Settled {
       if (value instanceof Respelt && !isHuge(value)) return value.value;
     }
     if (value === REMOVED || startsWith(path, ["profiles"])) return undefined;
+    if (value === null && keepsNull.some((each) => startsWith(path, each))) return null;
     if (value === null || value === BLANK) {
       // The schema refuses an empty entry of a list.
       if (typeof path.at(-1) === "number") return null;

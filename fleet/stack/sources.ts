@@ -28,6 +28,8 @@ export interface Sources extends Layers {
   readonly stackName: string;
   /** The Pulumi project's name. By default "flotilla". */
   readonly project?: string;
+  /** The project's folder. By default the working folder. */
+  readonly folder?: string;
   /** For each entry of `flotilla:secrets`, a tag that changes with its ciphertext. */
   readonly secrets: Readonly<Record<string, string>>;
   /** True offline, if Pulumi ESC may supply further secrets. */
@@ -69,6 +71,7 @@ export function sourcesFromFile(path: string, stackName = stackNameOf(path)): So
     ...layers,
     stackName,
     project: project.name,
+    folder: project.folder,
     secrets: secretTags(secrets),
     unseenSecrets: file.usesEnvironment,
     problems: [
@@ -123,6 +126,7 @@ export function sourcesFromEngine(
     ...layers,
     stackName,
     project: project.name,
+    folder: project.folder,
     secrets: mapValues(secretTags(inEngine.secrets), () => "engine"),
     problems: [...warnings, ...problems, ...checkSecrets(inFile.secrets)],
   };

@@ -34,7 +34,7 @@ function foldBlanks(problems: readonly Problem[]): Problem[] {
 
 /** If there are errors, the stack lacks the faulty parts. It can then be checked further, but not deployed. */
 export function parseStack(settings: Settings): { stack: FullStack | undefined; problems: Problem[] } {
-  const { catalog, merged, stackName, project = USUAL_PROJECT, secrets, unseenSecrets } = settings;
+  const { catalog, merged, stackName, project = USUAL_PROJECT, folder = ".", secrets, unseenSecrets } = settings;
   const settled = settle(catalog, merged);
   const { value, problems, dropped } = parse(catalog.stackSchema, settled.data, settled.dropped);
   const all = foldBlanks([
@@ -56,6 +56,7 @@ export function parseStack(settings: Settings): { stack: FullStack | undefined; 
     ...value,
     name: stackName,
     project,
+    folder,
     clusters,
     hub,
     secretNames,

@@ -28,6 +28,7 @@ const descriptor = z.strictObject({
   title: z.string(),
   keys: z.strictObject({ stack: shape.optional(), cluster: shape, node: shape.optional() }),
   verbatim: patterns,
+  keepsNull: patterns,
   ownFormats: patterns,
   images: z.record(z.string(), z.looseObject({ repository: z.string(), tag: z.string() })).optional(),
   warnings: z.record(dnsLabel, z.string()).optional(),

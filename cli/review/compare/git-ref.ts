@@ -71,8 +71,12 @@ export interface RecordingAtRef {
   readonly ownCode: boolean;
 }
 
-/** Records a stack file as it was at a git ref, with the code of that ref. */
-export async function recordAtRef(file: string, ref: string): Promise<RecordingAtRef> {
+/** Records a stack file as it was at a git ref, with the code of that ref. `complete` runs while its files are there. */
+export async function recordAtRef(
+  file: string,
+  ref: string,
+  complete = async (recording: Recording, _folder: string) => recording,
+): Promise<RecordingAtRef> {
   const folder = realpathSync(dirname(resolve(file)));
   const { commit, repository } = await findCommit(ref, folder);
   const scratch = mkdtempSync(join(tmpdir(), "flotilla-review-"));
@@ -86,7 +90,8 @@ export async function recordAtRef(file: string, ref: string): Promise<RecordingA
     const flotilla = join(project ?? PROJECT, COMMAND);
     const record = [process.execPath, flotilla, "record", `--file=${relative(oldFolder, oldFile)}`];
     const text = await run(`The stack cannot be recorded as it is at ${ref}.`, record, oldFolder);
-    return { recording: parseRecording(text, `The output of ${ref}`), ownCode: project !== undefined };
+    const recording = await complete(parseRecording(text, `The output of ${ref}`), oldFolder);
+    return { recording, ownCode: project !== undefined };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

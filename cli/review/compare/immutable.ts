@@ -1,6 +1,8 @@
 /** Fields that cannot change in place: those for which the provider replaces the object, and those where it fails. */
+
 import { type Path, parseQuantity, startsWith, valueAt } from "../../../components/common";
 import { isPatch, type RecordedResource } from "../../../fleet/recording/recording";
+import { isRelease } from "../../../fleet/recording/releases";
 import { isPassword } from "./comparison";
 import { type FieldChange, parsePath } from "./fields";
 
@@ -56,6 +58,7 @@ function changesWithin({ before, after }: FieldChange, rest: Path): boolean {
 /** The fields whose change makes this update a replacement. */
 export function replacingFields(after: RecordedResource, fields: readonly FieldChange[]): string[] {
   if (isPassword(after)) return [...new Set(fields.map(({ path }) => String(path[0])))];
+  if (isRelease(after)) return touched(["name", "namespace"], fields);
   const { kind, immutable } = after.inputs;
   const own = isPatch(after) ? [] : [...(REPLACED[String(kind)] ?? []), ...(immutable === true ? DATA : [])];
   return touched([...new Set([...IDENTITY, ...own, ...(after.options.replaceOnChanges ?? [])])], fields);

@@ -5,6 +5,7 @@ import {
   isPatch,
   type RecordedResource,
 } from "../../../fleet/recording/recording";
+import { describeRelease, isChartObject, isRelease, RELEASE_KIND } from "../../../fleet/recording/releases";
 import { isPassword, type Step, subjectOf } from "../compare/comparison";
 import { isDelivered } from "../compare/delivered";
 import type { FieldChange } from "../compare/fields";
@@ -20,7 +21,7 @@ export interface Change {
   readonly kind: string;
   /** The kind with the namespace and name, as `DaemonSet kube-system/kilo`. */
   readonly object: string;
-  /** Pulumi's logical name. An object that OCM delivers to a spoke has none. */
+  /** Pulumi's logical name. An object that OCM delivers to a spoke, or that a chart holds, has none. */
   readonly resource?: string;
   readonly fields: readonly FieldChange[];
   /** The fields that force a replacement, or that the cluster refuses to change. */
@@ -40,17 +41,21 @@ const DELETION_NOTES: Readonly<Record<string, string>> = {
   RandomPassword: "its value cannot be recovered",
 };
 
-/** Only Kubernetes objects and generated passwords are reported, not components or providers. */
+const UNINSTALLS = "uninstalls all that the chart made, **its CRDs too, with every object of their kinds**";
+
+/** Only Kubernetes objects, Helm releases and generated passwords are reported, not components or providers. */
 export function isReported(resource: RecordedResource): boolean {
-  return isObject(resource) || isPassword(resource);
+  return isObject(resource) || isRelease(resource) || isPassword(resource);
 }
 
 /** A patch goes by Pulumi's name for it, such as `NodePatch`, because the node itself is neither made nor deleted. */
 function kindOf(resource: RecordedResource): string {
+  if (isRelease(resource)) return RELEASE_KIND;
   return isObject(resource) ? `${resource.inputs.kind}${isPatch(resource) ? "Patch" : ""}` : "RandomPassword";
 }
 
 export function describeResource(resource: RecordedResource): string {
+  if (isRelease(resource)) return describeRelease(resource);
   const kind = kindOf(resource);
   return isObject(resource)
     ? describeObject({ ...resource.inputs, kind })
@@ -77,8 +82,10 @@ function noteOn(step: Step, isMadeAgain: (resource: RecordedResource) => boolean
   const renamed = isRenamed(step);
   if (before.options.retainOnDelete) return renamed ? "the old one stays in the cluster" : undefined;
   if (op === "replace" && isPassword(before)) return "it gets a new value";
+  if (isRelease(before)) return UNINSTALLS;
   if (op === "replace") return renamed ? undefined : "deleted before it is made again";
-  if (isDelivered(before)) return ["by OCM", DELETION_NOTES[kindOf(before)]].filter(Boolean).join("; ");
+  const deleter = isChartObject(before) ? "by Helm" : isDelivered(before) && "by OCM";
+  if (deleter) return [deleter, DELETION_NOTES[kindOf(before)]].filter(Boolean).join("; ");
   if (isMadeAgain(before)) return "also created under another logical name, and this deletion comes last";
   return DELETION_NOTES[kindOf(before)];
 }
@@ -90,7 +97,7 @@ function deadClusters(steps: readonly Step[]): Set<string> {
 }
 
 function actionOf({ op, before }: Step, dead: ReadonlySet<string>): Action {
-  if (op !== "delete" || !before || !isObject(before)) return op as Action;
+  if (op !== "delete" || !before || isPassword(before)) return op as Action;
   if (dead.has(clusterIdOf(before))) return "forget";
   return before.options.retainOnDelete ? "release" : "delete";
 }
@@ -110,14 +117,18 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
     const action = actionOf(step, dead);
     const immutableFields = immutableFieldsOf(step);
     // A retained object is not deleted first, so its replacement is applied over it and refused like an update.
-    const staysInPlace = step.op === "update" || (subject.options.retainOnDelete && !isRenamed(step));
-    const refused = staysInPlace && immutableFields.length > 0;
+    // Helm replaces nothing but its hooks.
+    const isPatchedByHelm = isChartObject(subject) && subject.inChart === "template";
+    const staysInPlace =
+      step.op === "update" || isPatchedByHelm || (subject.options.retainOnDelete && !isRenamed(step));
+    const refused =
+      staysInPlace && !(isChartObject(subject) && subject.inChart === "hook") && immutableFields.length > 0;
     return {
       action,
       cluster: places.of(subject).name,
       kind: kindOf(subject),
       object: describeResource(subject),
-      resource: isDelivered(subject) ? undefined : subject.name,
+      resource: isDelivered(subject) || isChartObject(subject) ? undefined : subject.name,
       fields: step.fields,
       immutableFields: immutableFields.length > 0 ? immutableFields : undefined,
       blocked: isProtected(step) ? "protected" : refused ? "immutable" : undefined,

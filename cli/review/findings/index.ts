@@ -1,8 +1,10 @@
 import { compareText } from "../../../components/common";
+import { stepsInCharts } from "../compare/charts";
 import { type Comparison, type Skipped, type Step, subjectOf } from "../compare/comparison";
 import { deliveredSteps } from "../compare/delivered";
 import { type AccessChange, findAccessChanges } from "./access";
 import { type Change, findChanges } from "./changes";
+import { type ChartChange, findChartChanges } from "./charts";
 import { type ClusterChange, findClusters } from "./clusters";
 import { type Drift, findDrift } from "./drift";
 import { findMeshChanges, type MeshFindings } from "./links";
@@ -17,6 +19,7 @@ export interface Findings extends MeshFindings, Pick<Comparison, "stack" | "base
   readonly skipped: readonly Skipped[];
   readonly clusters: readonly ClusterChange[];
   readonly changes: readonly Change[];
+  readonly charts: readonly ChartChange[];
   readonly restarts: readonly Restart[];
   readonly moves: readonly Move[];
   readonly rotations: readonly Rotation[];
@@ -33,7 +36,8 @@ function sorted(steps: readonly Step[]): Step[] {
 export function findingsOf(comparison: Comparison): Findings {
   const { stack, base, errors, warnings, skipped = [] } = comparison;
   const places = new Places(comparison);
-  const steps = sorted([...comparison.steps, ...deliveredSteps(comparison)]);
+  const steps = sorted([...comparison.steps, ...deliveredSteps(comparison), ...stepsInCharts(comparison)]);
+  const changes = findChanges(steps, places);
   return {
     stack,
     mode: base === undefined ? "live" : "offline",
@@ -42,7 +46,8 @@ export function findingsOf(comparison: Comparison): Findings {
     warnings,
     skipped,
     clusters: findClusters(steps, places),
-    changes: findChanges(steps, places),
+    changes,
+    charts: findChartChanges(steps, changes),
     restarts: findRestarts(steps, places),
     moves: findMoves(steps, places),
     rotations: findRotations(steps, places),

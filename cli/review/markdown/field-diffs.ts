@@ -26,13 +26,16 @@ function linesOf({ path, before, after, hidden }: FieldChange): string[] {
   return [heading, hunks.join("\n  …\n")];
 }
 
+export function diffOf(fields: readonly FieldChange[]): string {
+  return fenced("diff", fields.flatMap(linesOf).join("\n"), LINES_PER_OBJECT);
+}
+
 /** A diff for each object, and just one where it is the same on several clusters. */
 export function fieldDiffs(
   findings: readonly { readonly cluster: string; readonly object: string; readonly fields: readonly FieldChange[] }[],
 ): string[] {
   const differing = findings.filter(({ fields }) => fields.length > 0);
-  return acrossClusters(differing, ({ object, fields }) => [object, fields]).map(([{ object, fields }, clusters]) => {
-    const diff = fenced("diff", fields.flatMap(linesOf).join("\n"), LINES_PER_OBJECT);
-    return `${code(object)} on ${shortList(clusters)}\n\n${diff}`;
-  });
+  return acrossClusters(differing, ({ object, fields }) => [object, fields]).map(
+    ([{ object, fields }, clusters]) => `${code(object)} on ${shortList(clusters)}\n\n${diffOf(fields)}`,
+  );
 }

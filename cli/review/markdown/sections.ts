@@ -1,8 +1,10 @@
 import { count } from "../../../components/common";
 import { excludeFlag } from "../../../fleet/fence";
+import { RELEASE_KIND } from "../../../fleet/recording/releases";
 import type { Action, Change } from "../findings/changes";
 import type { Rotation } from "../findings/rotations";
 import type { Report } from "../report";
+import { chartsSection } from "./charts";
 import { clustersSection } from "./cluster-table";
 import { byClusters, namesByKind } from "./deletions";
 import { fieldDiffs } from "./field-diffs";
@@ -140,7 +142,7 @@ export function obstacleSections(report: Report): Section[] {
 
 export function detailSections(report: Report): Section[] {
   const created = performing(report, "create");
-  const differing = report.changes.filter(({ fields }) => fields.length > 0);
+  const differing = report.changes.filter(({ kind, fields }) => kind !== RELEASE_KIND && fields.length > 0);
   return [
     {
       ...objectsSection("Released", performing(report, "release")),
@@ -151,6 +153,7 @@ export function detailSections(report: Report): Section[] {
       lead: "These are forgotten, not deleted: their cluster is retired as dead, and still runs them if it comes back.",
     },
     driftSection(report),
+    chartsSection(report),
     restartsSection(report),
     movesSection(report),
     rotationsSection(report),

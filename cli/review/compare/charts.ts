@@ -1,0 +1,37 @@
+/** What Helm does to the objects inside a release, where both sides of it have been opened. */
+import type { RecordedResource } from "../../../fleet/recording/recording";
+import { type ChartObject, isChartObject, isRelease } from "../../../fleet/recording/releases";
+import { type Comparison, emptyRecording, type Step, subjectOf } from "./comparison";
+import { predictSteps } from "./predict";
+
+/** A side without the release has no objects, and one that was not opened gives nothing. */
+function contentsOf(side: RecordedResource | undefined): readonly ChartObject[] | undefined {
+  if (!side) return [];
+  return isRelease(side) ? side.contents : undefined;
+}
+
+export function isSeenInside({ before, after }: Step): boolean {
+  return contentsOf(before) !== undefined && contentsOf(after) !== undefined;
+}
+
+function stepsBetween(before: readonly ChartObject[], after: readonly ChartObject[]): Step[] {
+  return predictSteps({ ...emptyRecording(""), resources: before }, { ...emptyRecording(""), resources: after });
+}
+
+function isInCrdsFolder(step: Step): boolean {
+  const subject = subjectOf(step);
+  return isChartObject(subject) && subject.inChart === "crds";
+}
+
+function stepsInside(step: Step): Step[] {
+  const [before = [], after = []] = [contentsOf(step.before), contentsOf(step.after)];
+  // An upgrade does not touch what is in the `crds` folder.
+  if (step.op === "update" || step.op === "same")
+    return stepsBetween(before, after).filter((each) => !isInCrdsFolder(each));
+  const uninstalled = step.before?.options.retainOnDelete ? [] : stepsBetween(before, []);
+  return [...uninstalled, ...stepsBetween([], after)];
+}
+
+export function stepsInCharts({ steps }: Comparison): Step[] {
+  return steps.filter((step) => isRelease(subjectOf(step)) && isSeenInside(step)).flatMap(stepsInside);
+}
