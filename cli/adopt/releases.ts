@@ -1,5 +1,5 @@
 /** Taking over a whole Helm release, for a chart that the stack installs too. */
-import { describeMark } from "../../components/common";
+import { describeMark, markIn } from "../../components/common";
 import { type KubeClient, referenceTo } from "../../fleet/live/client";
 import { type History, type Revision, recordFor } from "../../fleet/live/release-history";
 import {
@@ -8,7 +8,6 @@ import {
   findReleases,
   helmCommand,
   isForeignRelease,
-  isImportable,
   isOurs,
   markOf,
 } from "../../fleet/live/releases";
@@ -38,10 +37,10 @@ function obstacleTo(cluster: Cluster, history: History, { fromStack }: Consent):
   return `Its last revision is ${newest.info.status}. First run: ${helmCommand(cluster, "rollback", newest)}`;
 }
 
-/** The stack's own release is taken only on request: Pulumi's state may have lost it, and cannot import its secrets. */
+/** The stack's own release is taken only on request: only its user knows that Pulumi's state has lost it. */
 function isWanted(wanted: RecordedRelease, history: History, { fromStack }: Consent): boolean {
   if (!isOurs(wanted, history)) return isForeignRelease(wanted, history);
-  return fromStack === history.mark?.stack && !isImportable(wanted, history);
+  return fromStack === history.mark?.stack && !markIn(history.newest.info.description)?.adopted;
 }
 
 export async function planTakeovers(

@@ -124,7 +124,11 @@ describe("a release on its cluster", () => {
     const takeovers = (client, consent = {}) => planTakeovers(client, site, plan.releasesOf(site), consent);
 
     it("gets a revision without values, which the next run imports", async () => {
-      for (const [description, consent] of [["Install complete"], [WITH_SECRETS, { fromStack: "test" }]]) {
+      for (const [description, consent] of [
+        ["Install complete"],
+        [WITH_SECRETS, { fromStack: "test" }],
+        [OURS, { fromStack: "test" }],
+      ]) {
         const client = clusterWith([["deployed", description]]);
         const [takeover] = await takeovers(client, consent);
         assert.deepEqual([takeover.obstacle, takeover.changes.at(-1)], [undefined, "drops values.password"]);
