@@ -1,6 +1,9 @@
 # yaml-language-server: $schema=./flotilla.schema.json
 # A hub, a GPU spoke and an edge spoke. `npm start` deploys this onto local clusters.
 config:
+  flotilla:accept:
+    moving-tag: Nova's image has no fixed tag to name in a sample. In a real fleet, set its digest instead.
+
   flotilla:profiles:
     datacenter:
       kilo: { distribution: kubeadm, cni: flannel }
@@ -55,6 +58,11 @@ config:
           account: { existingSecret: nova-placement }
         conf:
           scheduler: { max_attempts: 5 }
+          # These must be the same as in the rest of the cloud. This is what OpenStack-Helm sets today.
+          oslo_messaging_rabbit:
+            amqp_durable_queues: true
+            rabbit_transient_quorum_queue: true
+            use_queue_manager: true
 
     gpu-east:
       profiles: [datacenter]

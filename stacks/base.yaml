@@ -1,6 +1,9 @@
 # yaml-language-server: $schema=../flotilla.schema.json
 # What staging and prod share. A change here reaches both, so try it in Pulumi.staging.yaml first.
 config:
+  flotilla:accept:
+    moving-tag: Nova's image has no fixed tag to name in a sample. In a real fleet, set its digest instead.
+
   flotilla:profiles:
     datacenter:
       kilo: { distribution: kubeadm, cni: flannel }
@@ -65,6 +68,12 @@ config:
         placement:
           authUrl: http://keystone-api.openstack.svc:5000/v3
           account: { existingSecret: nova-placement }
+        conf:
+          # These must be the same as in the rest of the cloud. This is what OpenStack-Helm sets today.
+          oslo_messaging_rabbit:
+            amqp_durable_queues: true
+            rabbit_transient_quorum_queue: true
+            use_queue_manager: true
 
     gpu-east:
       profiles: [datacenter, gpu]

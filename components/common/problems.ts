@@ -14,15 +14,8 @@ export interface Problem {
   readonly place?: string;
 }
 
-export function error(code: ErrorCode, path: Path, cause: string, fix: string): Problem;
-export function error(path: Path, cause: string, fix: string): Problem;
-export function error(...args: [ErrorCode, Path, string, string] | [Path, string, string]): Problem {
-  const [code, path, cause, fix] = args.length === 4 ? args : (["uncoded", ...args] as const);
+export function error(code: ErrorCode, path: Path, cause: string, fix: string): Problem {
   return { severity: "error", code, path, cause, fix };
-}
-
-export function warning(path: Path, cause: string, fix: string): Problem {
-  return { severity: "warning", code: "uncoded", path, cause, fix };
 }
 
 /** What each warning means, by its code. The reference prints it, and `accept` takes these codes. */

@@ -85,7 +85,9 @@ export const settingsShape = {
   database: database.describe("Nova's databases."),
   messaging: messaging.describe("Nova's RabbitMQ."),
   placement: placement.describe("Placement, and the Keystone that guards it."),
-  conf: confSchema.default({}).describe("Any nova options, as a map of sections or as the text of a nova.conf."),
+  conf: confSchema
+    .default({})
+    .describe("Any nova options: a map of sections, OpenStack-Helm's values, or the text of those or of a nova.conf."),
   snippets: z
     .array(snippet)
     .max(99)

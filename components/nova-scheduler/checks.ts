@@ -1,9 +1,9 @@
 import { error, FIRST_GENERATION, type Path, type Problem, type Problems, valueAt } from "../common";
 import type { Settings } from "./args";
 import { type Account, BACKENDS, type Backend, isGenerated } from "./backend-args";
+import { checkImage } from "./check-image";
 import { checkConf } from "./conf-checks";
 import { DEFAULTS } from "./defaults";
-import { checkImage } from "./image";
 import { faultOfText } from "./ini";
 import { warning } from "./warnings";
 

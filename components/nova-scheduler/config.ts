@@ -2,7 +2,10 @@
 import { uniqueBy } from "../common";
 import type { Settings } from "./args";
 import type { Backend, Tls } from "./backend-args";
-import { findEntry, readConf, textOf } from "./conf";
+import { type Conf, findEntry } from "./conf";
+import { keptConf } from "./conf-kept";
+import { DEFAULT_LOCK_PATH } from "./conf-paths";
+import { textOf, withVariablesFilled } from "./conf-variables";
 import { DEFAULTS } from "./defaults";
 import { nameOf, type Setting, setting, writeIni } from "./ini";
 
@@ -74,16 +77,12 @@ export function accountSnippet(backend: Backend, settings: Settings, addresses: 
   ]);
 }
 
-export function lockPath({ conf }: Settings): string {
-  return textOf(findEntry(readConf(conf), "oslo_concurrency.lock_path")) ?? "/tmp";
-}
-
 /** Parameters outside the URL also reach the URLs that we do not write: an `existingSecret`'s and the cells'. */
-function databaseTls({ database, conf }: Settings): Setting[] {
+function databaseTls({ database }: Settings, conf: Conf): Setting[] {
   if (!database.tls) return [];
   const ours = Object.entries(tlsFiles("database", database.tls)).map(([part, file]) => `ssl_${part}=${file}`);
   return ["api_database", "database"].map((section) => {
-    const theirs = textOf(findEntry(readConf(conf), `${section}.connection_parameters`));
+    const theirs = textOf(conf, findEntry(conf, `${section}.connection_parameters`));
     return setting(section, "connection_parameters", [...(theirs ? [theirs] : []), ...ours].join("&"));
   });
 }
@@ -133,13 +132,14 @@ function addressComments(settings: Settings, addresses: Addresses): string {
 }
 
 export function novaConf(settings: Settings, addresses: Addresses): string {
+  const conf = keptConf(settings);
   const all = [
     // Left alone, nova forks a worker for each CPU of the node, whatever the pod's share.
     setting("scheduler", "workers", 1),
-    setting("oslo_concurrency", "lock_path", lockPath(settings)),
+    setting("oslo_concurrency", "lock_path", DEFAULT_LOCK_PATH),
     brokerNameCheck(settings),
-    ...readConf(settings.conf).entries,
-    ...databaseTls(settings),
+    ...withVariablesFilled(conf),
+    ...databaseTls(settings, conf),
     ...messagingTls(settings),
     ...placementSettings(settings, addresses),
   ];

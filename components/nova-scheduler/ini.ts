@@ -4,7 +4,7 @@ import { compareText, groupBy } from "../common";
 export type Scalar = string | number | boolean;
 
 /** Text in which `$name` stands for another option. */
-interface Template {
+export interface Template {
   readonly template: string;
 }
 
@@ -53,11 +53,39 @@ export function stripped(text: string): string {
   return text.replace(/^[\p{White_Space}\x1c-\x1f]+|[\p{White_Space}\x1c-\x1f]+$/gu, "");
 }
 
+/** A stretch of plain text, or a `$name` or `${name}`. */
+export type Piece = string | { readonly variable: string };
+
+/** Splits a template. `$$` and `\$` are a dollar sign, and so is a `$` that no name follows. */
+export function piecesOf(template: string): Piece[] {
+  const tokens = template
+    .replaceAll("\\$", () => "$$")
+    .matchAll(/\$\$|\$([a-z_][\w.]*)|\$\{([a-z_][\w.]*)\}|\$|[^$]+/gi);
+  return Array.from(tokens, ([token, bare, braced]) => {
+    const variable = bare ?? braced;
+    if (variable !== undefined) return { variable };
+    return token === "$$" ? "$" : token;
+  });
+}
+
+/** The reverse of `piecesOf`. It gives plain text if there is no variable. */
+export function joinPieces(pieces: readonly Piece[]): string | Template {
+  if (pieces.every((piece) => typeof piece === "string")) return pieces.join("");
+  const texts = pieces.map((piece, index) => {
+    if (typeof piece === "string") return piece.replaceAll("$", "\\$");
+    const next = pieces[index + 1];
+    return typeof next === "string" && /^([\w.]|$)/.test(next) ? `\${${piece.variable}}` : `$${piece.variable}`;
+  });
+  return { template: texts.join("") };
+}
+
+export function variablesIn(template: string): string[] {
+  return piecesOf(template).flatMap((piece) => (typeof piece === "string" ? [] : [piece.variable]));
+}
+
 function readValue(raw: string): string | Template {
   const text = /^["']/.test(raw) && raw.at(0) === raw.at(-1) ? raw.slice(1, -1) : raw;
-  const normal = text.replaceAll("\\$", () => "$$");
-  const substitutes = /\$(\{[a-z_][\w.]*\}|[a-z_])/i.test(normal.replaceAll("$$", ""));
-  return substitutes ? { template: text } : normal.replaceAll("$$", "$");
+  return variablesIn(text).length > 0 ? { template: text } : piecesOf(text).join("");
 }
 
 interface ParsedIni {

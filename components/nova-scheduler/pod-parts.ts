@@ -16,7 +16,7 @@ import type { Settings } from "./args";
 import type { Backend } from "./backend-args";
 import { tlsFolder } from "./config";
 import { DEFAULTS } from "./defaults";
-import { imageOf } from "./image";
+import { imageOf } from "./pinned-image";
 
 /** The user `nova` in OpenStack-Helm's images. */
 const NOVA_ID = 42424;

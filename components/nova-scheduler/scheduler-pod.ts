@@ -1,9 +1,10 @@
 import type * as k8s from "@pulumi/kubernetes";
-import { type Affinity, type Mounted, mounted, type Scope, type Workload } from "../common";
+import type { Affinity, Mounted, Scope, Workload } from "../common";
 import { secretName } from "./accounts";
 import type { ProbeKind, Settings } from "./args";
 import { BACKENDS, snippetKey } from "./backend-args";
-import { lockPath } from "./config";
+import { keptConf } from "./conf-kept";
+import { writableVolumes } from "./conf-paths";
 import { DEFAULTS } from "./defaults";
 import { baseVolumes, labelsOf, novaContainer, novaPod, PRIVATE_MODE, runScript, tlsVolumes } from "./pod-parts";
 
@@ -57,11 +58,6 @@ function configVolume(settings: Settings): Mounted {
   };
 }
 
-function lockVolumes(settings: Settings): Mounted[] {
-  const path = lockPath(settings);
-  return /^\/(?!tmp(\/|$))./.test(path) ? [mounted({ name: "locks", emptyDir: {} }, path)] : [];
-}
-
 function probe({ probes }: Settings, kind: ProbeKind): k8s.types.input.core.v1.Probe | undefined {
   const { enabled, ...timing } = probes[kind];
   const deadline = `--deadline=${timing.timeoutSeconds - PROBE_MARGIN_SECONDS}`;
@@ -91,7 +87,7 @@ export function schedulerWorkload(scope: Scope, settings: Settings, annotations:
   const volumes = [
     ...baseVolumes(settings),
     configVolume(settings),
-    ...lockVolumes(settings),
+    ...writableVolumes(keptConf(settings), settings),
     ...BACKENDS.flatMap((backend) => tlsVolumes(settings, backend)),
   ];
   const container = novaContainer(scope, settings, volumes);

@@ -6,7 +6,7 @@ import { describeObject, identityOf, isPatch, podOf, type RecordedObject, stackK
 
 const RENAME = "Give one of them another name or namespace.";
 const LEAVE_NAMESPACE =
-  "Use another namespace for one. Or, once it exists, list it in kueue.existingNamespaces or set devicePlugin.createNamespace: false.";
+  "Use another namespace for one. Or, once it exists, list it in kueue.existingNamespaces, or set createNamespace: false under devicePlugin or kilo.";
 
 function duplicate(cluster: Cluster, first: RecordedObject, second: RecordedObject): Problem {
   const path = clusterPath(cluster, stackKeyOf(second));

@@ -13,7 +13,7 @@ import {
   WARNINGS,
   warning,
 } from "../../../components/nova-scheduler";
-import { clusterPath, generationOf, scopeOf } from "../../model";
+import { argumentPath, clusterPath, generationOf, scopeOf } from "../../model";
 import { checkSecretName } from "../../stack/references";
 import { INDENT_CLUSTER, looksLikeCluster } from "../../stack/strays";
 import type { Feature } from "../feature";
@@ -59,7 +59,7 @@ function checkSections({ conf }: NovaEntry): Problem[] {
 function checkCluster(stack: Stack, cluster: Cluster): Problem[] {
   const entry = cluster.novaScheduler;
   if (!entry) return [];
-  const place = (path: Path): Path => clusterPath(cluster, ...(path[0] === "images" ? [] : ["novaScheduler"]), ...path);
+  const place = (path: Path): Path => argumentPath(cluster, "novaScheduler", path);
   return under(place, [
     ...checkNovaScheduler(argsOf(cluster, entry), "passwordFrom"),
     ...checkSections(entry),

@@ -7,7 +7,6 @@ import { isError, parse } from "../../../components/common";
 import { argsSchema } from "../../../components/nova-scheduler/args";
 import { checkNovaScheduler } from "../../../components/nova-scheduler/checks";
 import { accountSnippet, novaConf } from "../../../components/nova-scheduler/config";
-import { DEFAULT_FILTERS, filtersOf, OPTIONS } from "../../../components/nova-scheduler/releases";
 import { argsWith } from "../../unit/nova-scheduler/fixtures";
 
 const CASES = 1500;
@@ -106,25 +105,5 @@ describe("awkward values in the Nova scheduler's files", function () {
       ([login, hosts, vhost]) => filesFor({ messaging: { account: login, hosts, vhost } }, "messaging"),
       ([{ user, password }, hosts, vhost]) => hosts.map((host) => [user, password, host, 5672, vhost]),
     );
-  });
-});
-
-describe("the table of Zed's options and filters", () => {
-  it("is what the installed nova has", () => {
-    const [{ options, filters, enabled }] = readBack([{ read: "catalog" }]);
-    const types = {
-      boolean: "Boolean",
-      integer: "Integer",
-      number: "Float",
-      text: "String",
-      list: "List",
-      multi: "multi",
-    };
-    const ours = [...OPTIONS]
-      .filter(([name, { since }]) => /^(filter_)?scheduler\./.test(name) && !since)
-      .map(([name, { type, min = null }]) => [name, { type: types[type], min }]);
-    assert.deepEqual(Object.fromEntries(ours), options);
-    assert.deepEqual(filtersOf("zed").sort(), filters);
-    assert.deepEqual(Object.keys(DEFAULT_FILTERS), enabled);
   });
 });

@@ -6,9 +6,7 @@ import tempfile
 from pathlib import Path
 
 import kombu
-import nova.conf
 from kombu.utils.url import parse_url
-from nova.scheduler import filters
 from oslo_config import cfg
 from oslo_messaging import TransportURL
 from oslo_messaging._drivers.impl_rabbit import Connection
@@ -47,23 +45,9 @@ def read(case, folder):
     }[case["read"]]()
 
 
-def catalog():
-    """The scheduler's options and filters in the installed nova."""
-    options = {
-        f"{group}.{name}": {
-            "type": "multi" if entry["opt"].multi else type(entry["opt"].type).__name__,
-            "min": getattr(entry["opt"].type, "min", None),
-        }
-        for group in ("scheduler", "filter_scheduler")
-        for name, entry in nova.conf.CONF._groups[group]._opts.items()
-    }
-    names = sorted(each.__name__ for each in filters.all_filters())
-    return {"options": options, "filters": names, "enabled": nova.conf.CONF.filter_scheduler.enabled_filters}
-
-
 def attempt(case, folder):
     try:
-        return catalog() if case["read"] == "catalog" else read(case, folder)
+        return read(case, folder)
     except Exception as error:
         return f"failed: {error!r}"
 

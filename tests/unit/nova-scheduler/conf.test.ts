@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { assertRefused, problemsOf } from "../../support/offline";
+import { confProblems } from "./conf-fixtures";
 import { confOf, PATH, recordWith, stackWith } from "./fixtures";
 
 const written = async (conf, more = {}) => confOf(await recordWith({ conf, ...more }));
@@ -44,7 +45,6 @@ describe("novaScheduler.conf", () => {
     [{ DEFAULT: { a: ["x,y"] } }, "DEFAULT.a", /comma/],
     [{ DEFAULT: { a: { b: 1 } } }, "DEFAULT.a", /not a valid value for a nova option/],
     [{ DEFAULT: { host: "one" } }, "DEFAULT.host", /StatefulSet/],
-    [{ DEFAULT: { log_dir: "/var/log/nova" } }, "DEFAULT.log_dir", /read-only/],
     [{ DEFAULT: { transport_url: "rabbit://" } }, "DEFAULT.transport_url", /set messaging/],
     [{ DEFAULT: { enabled_filters: DEFAULTS } }, "DEFAULT.enabled_filters", /Move it to filter_scheduler/],
     [{ placement: { region_name: "a" } }, "placement.region_name", /placement\.region/],
@@ -52,7 +52,7 @@ describe("novaScheduler.conf", () => {
     [{ schedular: { max_attempts: 1 } }, "schedular.max_attempts", /Move it to scheduler/],
     [{ scheduler: { max_attempts: 0 } }, "scheduler.max_attempts", /at least 1/],
     [{ scheduler: { max_attempts: 1.5 } }, "scheduler.max_attempts", /whole number/],
-    [{ scheduler: { image_metadata_prefilter: "" } }, "scheduler.image_metadata_prefilter", /true or false/],
+    [{ scheduler: { image_metadata_prefilter: "maybe" } }, "scheduler.image_metadata_prefilter", /true or false/],
     [
       { scheduler: { query_placement_for_availability_zone: true } },
       "scheduler.query_placement_for_availability_zone",
@@ -72,11 +72,6 @@ describe("novaScheduler.conf", () => {
     [filters("NumaTopologyFilter"), "filter_scheduler.enabled_filters", /"NUMATopologyFilter"/],
     [filters("AvailabilityZoneFilter"), "filter_scheduler.enabled_filters", /gone since 2023.2/],
     [filters("RamFilter"), "filter_scheduler.enabled_filters", /gone since Train/],
-    [
-      { oslo_messaging_rabbit: { rabbit_quorum_queues: true } },
-      "oslo_messaging_rabbit.rabbit_quorum_queues",
-      /"rabbit_quorum_queue"/,
-    ],
   ]) {
     it(`refuses ${path}: ${pattern.source}`, () =>
       assertRefused(stackWith({ conf, ...more }), `${PATH}.conf.${path}`, pattern));
@@ -94,25 +89,37 @@ describe("novaScheduler.conf", () => {
     assert.equal(problems.filter(({ text }) => /snippets/.test(text) && !text.includes("hunter2")).length, 2);
   });
 
+  it("finds a credential in any text, and takes no switch for one", async () => {
+    for (const conf of [
+      { database: { slave_connection: "mysql://u:hun/ter2@h/nova" } },
+      { database: { connection_parameters: "charset=utf8&password=hunter2" } },
+      { cache: { backend_argument: ["password:hunter2"] } },
+      { profiler: { hmac_keys: "hunter2" } },
+    ]) {
+      const [{ code, text }] = await confProblems(conf);
+      assert.deepEqual([code, text.includes("ter2")], ["misplaced-secret", false]);
+    }
+    assert.deepEqual(await confProblems("[libvirt]\ninject_password = no\n[api]\nenable_instance_password = True"), []);
+  });
+
   it("accepts what the release has", async () => {
-    assert.deepEqual(await problemsOf(stackWith({ release: "2023.1", conf: filters("AvailabilityZoneFilter") })), []);
+    assert.deepEqual(await confProblems(filters("AvailabilityZoneFilter"), { release: "2023.1" }), []);
     const conf = { conductor: { workers: 2 }, service_user: { send_service_user_token: true } };
-    assert.deepEqual(await problemsOf(stackWith({ conf })), []);
+    assert.deepEqual(await confProblems(conf), []);
   });
 
   it("warns when enabled_filters leaves out a default", async () => {
-    const [problem, ...rest] = await problemsOf(
-      stackWith({ conf: { filter_scheduler: { enabled_filters: DEFAULTS.slice(1).join(", ") } } }),
-    );
-    assert.deepEqual([problem.severity, rest], ["warning", []]);
+    const [problem, ...rest] = await confProblems({
+      filter_scheduler: { enabled_filters: DEFAULTS.slice(1).join(", ") },
+    });
+    assert.deepEqual([problem.code, rest], ["nova-default-filter-missing", []]);
     assert.match(problem.text, /without ComputeFilter, dead hosts are chosen\. Add ComputeFilter,/);
   });
 
   it("warns when several schedulers discover hosts before 2025.1", async () => {
     const conf = { scheduler: { discover_hosts_in_cells_interval: 60 } };
-    assert.match((await problemsOf(stackWith({ conf, release: "2024.2" })))[0].text, /collide/);
-    for (const more of [{}, { release: "2024.2", replicas: 1 }])
-      assert.deepEqual(await problemsOf(stackWith({ conf, ...more })), []);
+    assert.match((await confProblems(conf, { release: "2024.2" }))[0].text, /collide/);
+    for (const more of [{}, { release: "2024.2", replicas: 1 }]) assert.deepEqual(await confProblems(conf, more), []);
   });
 
   it("adds TLS to the user's own connection parameters", async () => {

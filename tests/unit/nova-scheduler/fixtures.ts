@@ -13,6 +13,7 @@ const BASE = {
   },
   messaging: { hosts: ["mq-0", "mq-1"], vhost: "nova", account: { adminSecret: "mq-admin" } },
   placement: { authUrl: "http://keystone:5000/v3", account: { existingSecret: "nova-placement" } },
+  conf: { oslo_messaging_rabbit: { amqp_durable_queues: false } },
 };
 
 const defined = (map) => Object.fromEntries(Object.entries(map).filter(([, value]) => value !== undefined));

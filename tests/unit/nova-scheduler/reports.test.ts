@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { assertRefused, problemsOf } from "../../support/offline";
+import { assertRefused } from "../../support/offline";
+import { assertOnly, confProblems, emptyFolders } from "./conf-fixtures";
 import { confOf, PATH, recordWith, snippetOf, stackWith, templateOf } from "./fixtures";
 
 const supplied = (password) => ({ account: { user: "nova", password } });
@@ -40,8 +41,8 @@ describe("faults that other deployments of Nova have reported", () => {
       "available_filters = x.MyFilter",
     ]);
     assert.deepEqual(
-      (await problemsOf(stackWith({ conf }))).map(({ severity }) => severity),
-      ["warning"],
+      (await confProblems(conf)).map(({ code }) => code),
+      ["nova-class-not-in-image", "nova-default-filter-missing"],
     );
   });
 
@@ -72,5 +73,44 @@ describe("faults that other deployments of Nova have reported", () => {
     assert.deepEqual(confOf(await recordWith(rabbit())).match(/^rabbit_.*/gm), ["rabbit_quorum_queue = true"]);
     const path = `${PATH}.conf.oslo_messaging_rabbit.rabbit_ha_queues`;
     await assertRefused(stackWith(rabbit({ rabbit_ha_queues: "True" })), path, /both on/);
+  });
+
+  // https://github.com/rcbops/ansible-lxc-rpc/issues/652
+  it("refuses the filters' old option, which would leave tenants unisolated", () =>
+    assertOnly(
+      { DEFAULT: { scheduler_default_filters: ["ComputeFilter", "AggregateMultiTenancyIsolation"] } },
+      "unknown-key",
+      /now \[filter_scheduler\] enabled_filters/,
+    ));
+
+  // https://github.com/rackerlabs/understack/pull/2345
+  it("says to remove the chart's rabbit_quorum_queues, and does not offer the singular as its mend", async () => {
+    const chart = { use_queue_manager: true, amqp_durable_queues: true, rabbit_transient_quorum_queue: true };
+    for (const others of [{}, chart])
+      await assertOnly(
+        { nova: { oslo_messaging_rabbit: { ...others, rabbit_quorum_queues: true } } },
+        "unknown-key",
+        /ignore it\. Remove it, because the rest of the cloud ignores it too\. Set rabbit_quorum_queue only if/,
+      );
+    assert.deepEqual(await confProblems({ oslo_messaging_rabbit: chart }), []);
+  });
+
+  // https://github.com/rackerlabs/understack/pull/492
+  it("refuses streams without a prefetch count", async () => {
+    const streams = { rabbit_stream_fanout: true, rabbit_quorum_queue: true, rabbit_transient_quorum_queue: true };
+    await assertOnly({ oslo_messaging_rabbit: streams }, "missing-key", /needs rabbit_qos_prefetch_count above 0, or/);
+    assert.deepEqual(await confProblems({ oslo_messaging_rabbit: { ...streams, rabbit_qos_prefetch_count: 1 } }), []);
+  });
+
+  // https://github.com/kungze/kolla-helm
+  it("has a writable volume at a lock path under $state_path", async () => {
+    const conf = [
+      "[DEFAULT]\nstate_path = /var/lib/nova",
+      "[oslo_concurrency]\nlock_path = $state_path/tmp",
+      "[oslo_messaging_rabbit]\nuse_queue_manager = true",
+    ].join("\n");
+    const recording = await recordWith({ conf });
+    assert.match(confOf(recording), /^lock_path = \/var\/lib\/nova\/tmp$/m);
+    assert.deepEqual(emptyFolders(recording), ["/var/lib/nova/tmp"]);
   });
 });
