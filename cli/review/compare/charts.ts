@@ -18,20 +18,22 @@ function stepsBetween(before: readonly ChartObject[], after: readonly ChartObjec
   return predictSteps({ ...emptyRecording(""), resources: before }, { ...emptyRecording(""), resources: after });
 }
 
-function isInCrdsFolder(step: Step): boolean {
+function isFrom(part: ChartObject["inChart"], step: Step): boolean {
   const subject = subjectOf(step);
-  return isChartObject(subject) && subject.inChart === "crds";
+  return isChartObject(subject) && subject.inChart === part;
 }
 
 function stepsInside(step: Step): Step[] {
   const [before = [], after = []] = [contentsOf(step.before), contentsOf(step.after)];
   // An upgrade does not touch what is in the `crds` folder.
   if (step.op === "update" || step.op === "same")
-    return stepsBetween(before, after).filter((each) => !isInCrdsFolder(each));
+    return stepsBetween(before, after).filter((each) => !isFrom("crds", each));
   const uninstalled = step.before?.options.retainOnDelete ? [] : stepsBetween(before, []);
   return [...uninstalled, ...stepsBetween([], after)];
 }
 
 export function stepsInCharts({ steps }: Comparison): Step[] {
-  return steps.filter((step) => isRelease(subjectOf(step)) && isSeenInside(step)).flatMap(stepsInside);
+  const inside = steps.filter((step) => isRelease(subjectOf(step)) && isSeenInside(step)).flatMap(stepsInside);
+  // A hook that leaves the chart is neither deleted nor known to stay: most delete themselves once they have run.
+  return inside.filter((step) => step.op !== "delete" || !isFrom("hook", step));
 }

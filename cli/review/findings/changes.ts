@@ -41,7 +41,7 @@ const DELETION_NOTES: Readonly<Record<string, string>> = {
   RandomPassword: "its value cannot be recovered",
 };
 
-const UNINSTALLS = "uninstalls all that the chart made, **its CRDs too, with every object of their kinds**";
+const UNINSTALLS = "uninstalls the chart, **and the CRDs among its templates too, with every object of their kinds**";
 
 /** Only Kubernetes objects, Helm releases and generated passwords are reported, not components or providers. */
 export function isReported(resource: RecordedResource): boolean {

@@ -72,7 +72,7 @@ describe("a review of charts", () => {
   for (const [how, config] of Object.entries(removals)) {
     it(`counts a ${how} release as a deletion that takes its CRDs along`, async () => {
       const report = await review(stackWith(), config);
-      assert.match(report.text, /### Deleted or replaced.*`Helm release apps\/app`.*its CRDs too/s);
+      assert.match(report.text, /### Deleted or replaced.*`Helm release apps\/app`.*CRDs among its templates too/s);
       assert.ok(GATES.delete(report));
     });
   }
@@ -108,7 +108,10 @@ describe("a review of charts", () => {
 
     it("tells what an uninstall deletes from what it keeps", async () => {
       const kept = crd("kept", { "helm.sh/resource-policy": "keep" });
-      const values = { "templates/crds/a": [crd("gone"), kept], "charts/db/crds/a": [crd("first"), crd("second")] };
+      const values = {
+        "templates/crds/a": [crd("gone"), kept, crd("hook", { "helm.sh/hook": "pre-install" })],
+        "charts/db/crds/a": [crd("first"), crd("second")],
+      };
       assert.deepEqual((await review(holding(values), NONE, opener())).listed.toSorted(), [
         "delete CustomResourceDefinition gone.example.com",
         "delete Helm release apps/app",
