@@ -17,8 +17,9 @@ import type { Cluster } from "./model";
 import { PatchHistory } from "./patches/history";
 import { checkContents, type LookInside } from "./recording/check-contents";
 import { checkDuplicates } from "./recording/check-duplicates";
+import { checkMet } from "./recording/check-met";
 import { checkPods } from "./recording/check-pods";
-import { impliedRequirements } from "./recording/implied";
+import { impliedRequirements, lessAdditions } from "./recording/implied";
 import { type Order, orderOf, withOrder } from "./recording/order";
 import { record } from "./recording/record";
 import { objectsByCluster, type RecordedObject, type Recording } from "./recording/recording";
@@ -88,7 +89,10 @@ export class Plan {
         this.findIn(each, (objects) => feature.checkObjects?.(stack, each, objects, needs) ?? []),
       );
     });
-    const all = [...earlier, ...ofOrder, ...found, ...inCharts, ...ofFeatures];
+    const ofMet = stack.clusters.flatMap((each) =>
+      this.findIn(each, (objects) => checkMet(each, objects, () => this.statedFor(each))),
+    );
+    const all = [...earlier, ...ofOrder, ...ofMet, ...found, ...inCharts, ...ofFeatures];
     this.warnings = unaccepted(stack, all);
     this.accepted = all.filter((problem) => isAccepted(stack, problem));
     this.refuseErrors(this.warnings);
@@ -108,8 +112,15 @@ export class Plan {
   }
 
   requirementsOf(cluster: Cluster): Requirement[] {
-    const stated = Object.values(statedBy(this.stack, cluster)).flat();
-    return [...stated, ...this.findIn(cluster, (objects) => impliedRequirements(cluster, objects, stated))];
+    const [stated, releases] = [this.statedFor(cluster), this.releasesOf(cluster)];
+    return [
+      ...lessAdditions(stated, this.objectsOf(cluster)),
+      ...this.findIn(cluster, (objects) => impliedRequirements(cluster, objects, stated, releases)),
+    ];
+  }
+
+  private statedFor(cluster: Cluster): Requirement[] {
+    return Object.values(statedBy(this.stack, cluster)).flat();
   }
 
   /** What is found only because of a patch is placed at that patch. */

@@ -15,6 +15,7 @@ export const FLEET_WARNINGS = {
   "no-node-matches": "A workload can run on no declared node or pool.",
   "object-declared-twice": "Two components declare the same object.",
   "patch-unknown-field": "A patch adds a field that Flotilla does not know of a built-in kind.",
+  "may-come-later": "A cluster lacks what one of your objects needs, and a chart or a controller may still bring it.",
   "program-runs-twice": "A DaemonSet of somebody else runs a program that the stack also deploys.",
   "cluster-not-retired": "A cluster has left the stack without being retired first.",
   "cluster-not-seen": "The preflight could not check a cluster. Accepting this does not let a run write to it.",

@@ -2,6 +2,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { traitsOf } from "../components/common";
 import type { Cluster } from "./model";
 
+export const WAVE_TYPE = "flotilla:fleet:Wave";
+
+export function waveName(wave: number): string {
+  return `wave-${wave}`;
+}
+
 /**
  * The parent of the clusters that change together. None of them starts before `after` is ready. A URN holds only the
  * types of its parents, so a cluster moves between waves without being replaced.
@@ -10,7 +16,7 @@ class Wave extends pulumi.ComponentResource {
   constructor(wave: number, after: () => pulumi.Resource[], parent: pulumi.Resource) {
     // The earlier waves have no resources yet, so the list is read only after the Fleet's constructor has returned.
     const dependsOn = Promise.resolve().then(after);
-    super("flotilla:fleet:Wave", `wave-${wave}`, {}, { parent, dependsOn });
+    super(WAVE_TYPE, waveName(wave), {}, { parent, dependsOn });
     this.registerOutputs({});
   }
 }

@@ -28,7 +28,7 @@ export function clusterSpecsOf({ stack, requirements }: Plan): ClusterSpec[] {
     nodes: cluster.nodes,
     nodePools: cluster.nodePools,
     gpus: Boolean(cluster.devicePlugin),
-    requirements: requirements[cluster.name] ?? [],
+    requirements: requirements[cluster.name]?.filter(({ fromChart }) => !fromChart) ?? [],
     kueueNamespace: stack.kueue ? stack.kueue.namespace : undefined,
   }));
 }

@@ -3,8 +3,10 @@ import { deepMerge, formatPath, type PlainObject, PROJECT_ANNOTATION, valueAt } 
 import { type KubeClient, type LiveObject, type ManagedFields, referenceTo } from "../../fleet/live/client";
 import { RefusedError } from "../../fleet/live/failures";
 import { describeOwner, managerOf, ownerOf, sameOwner } from "../../fleet/live/ownership";
-import { isPatch, type Manifest, type RecordedObject } from "../../fleet/recording/recording";
+import { isAddition } from "../../fleet/recording/origin";
+import { isPatch, type Manifest, qualifiedKind, type RecordedObject } from "../../fleet/recording/recording";
 import { differences } from "../differences";
+import { asRehearsed, unseenChanges } from "./rehearsed";
 
 /** The further owners that the user lets adopt take objects from. Helm and kubectl need no consent. */
 export interface Consent {
@@ -35,7 +37,7 @@ export function lossesBetween(live: unknown, wanted: unknown): string[] {
 
 /** Other tools also label namespaces and nodes, so only Flotilla's own fields are taken over there. */
 function isShared(wanted: RecordedObject): boolean {
-  return isPatch(wanted) || wanted.inputs.kind === "Namespace";
+  return isPatch(wanted) || qualifiedKind(wanted.inputs) === "Namespace";
 }
 
 function handedOver(
@@ -80,7 +82,7 @@ async function rehearse(
   live: LiveObject,
   consent: Consent,
 ): Promise<Omit<Handover, "wanted" | "live">> {
-  const { inputs } = wanted;
+  const inputs = asRehearsed(wanted, live);
   if (isShared(wanted)) {
     const { labels, annotations } = live.metadata;
     const before = { metadata: { labels, annotations } };
@@ -90,9 +92,9 @@ async function rehearse(
   // A dry-run replacement fills in the server's defaults, and fails if an immutable field would change.
   const replacement = { ...inputs, metadata: { ...inputs.metadata, resourceVersion: live.metadata.resourceVersion } };
   const after = (await client.replace(replacement, DRY_RUN)) ?? live;
-  const [rival] = await rivals(client, wanted, kept);
+  const [rival] = await rivals(client, { ...wanted, inputs }, kept);
   return {
-    losses: lossesBetween(declaredPart(live, kept), declaredPart(after, kept)),
+    losses: [...lossesBetween(declaredPart(live, kept), declaredPart(after, kept)), ...unseenChanges(wanted, live)],
     obstacle:
       rival && `${rival} also manages some of its fields. Stop it from doing so, then add: --from-manager ${rival}`,
   };
@@ -132,7 +134,7 @@ export async function planHandover(
   } catch (cause) {
     if (!(cause instanceof RefusedError && cause.status === 422)) throw cause;
     const fields = [...cause.message.matchAll(/([\w.[\]]+): (?:Invalid value|Forbidden)/g)].map(([, field]) => field);
-    const obstacle = `Its ${[...new Set(fields)].join(" and ") || "spec"} differs from the stack's, and cannot change. Set the component's keys to match, or delete the object.`;
+    const obstacle = `Its ${[...new Set(fields)].join(" and ") || "spec"} differs from the stack's, and cannot change. Set ${isAddition(wanted) ? "the manifest" : "the component's keys"} to match, or delete the object.`;
     return { wanted, live, losses: [], obstacle };
   }
 }

@@ -13,6 +13,8 @@ export const GATES = {
   delete: (report) => performs("delete")(report) || report.charts.some(({ uninstalls }) => uninstalls),
   restart: ({ restarts }) => restarts.length > 0,
   rotate: ({ rotations }) => rotations.length > 0,
+  grant: ({ access }) => access.some(({ grants }) => grants.length > 0),
+  admin: ({ access }) => access.some(({ alarms }) => alarms),
   blocked: ({ changes }) => changes.some(({ blocked }) => blocked),
   drift: ({ drift }) => drift.length > 0,
   skipped: ({ skipped }) => skipped.length > 0,

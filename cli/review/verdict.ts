@@ -3,9 +3,10 @@ import { count } from "../../components/common";
 import type { Findings } from "./findings";
 import type { Action } from "./findings/changes";
 
-function totals({ changes, restarts, rotations, drift }: Findings): string[] {
+function totals({ changes, restarts, rotations, drift, access }: Findings): string[] {
   const performed = (action: Action): number => changes.filter((change) => change.action === action).length;
   const amounts: [number, string][] = [
+    [access.filter(({ alarms }) => alarms).length, "far-reaching grant"],
     [drift.length, "drifted object"],
     [performed("delete"), "deletion"],
     [performed("replace"), "replacement"],

@@ -41,6 +41,11 @@ function conditionOf(object: LiveObject, type: string): Condition | undefined {
   return ((valueAt(object, ["status", "conditions"]) ?? []) as Condition[]).find((each) => each.type === type);
 }
 
+/** The condition that a user's manifest tells `up` to wait for, if it is to be true. */
+function awaitedCondition({ metadata }: LiveObject): string | undefined {
+  return /^condition=([^=]+)(=True)?$/.exec(metadata.annotations?.["pulumi.com/waitFor"] ?? "")?.[1];
+}
+
 function numberAt(object: Manifest, path: string): number {
   return Number(valueAt(object, path.split(".")) ?? 0);
 }
@@ -75,7 +80,11 @@ export function faultOf(kind: string, object: LiveObject, excused = 0): string |
     const phase = valueAt(object, ["status", "phase"]) ?? "Pending";
     return phase === "Bound" ? undefined : `is ${phase}`;
   }
-  const type = GOOD_CONDITION[kind];
+  const isAtRest =
+    (kind === "Pod" && valueAt(object, ["status", "phase"]) === "Succeeded") ||
+    (kind === "Job" && valueAt(object, ["spec", "suspend"]) === true);
+  if (isAtRest) return undefined;
+  const type = GOOD_CONDITION[kind] ?? awaitedCondition(object);
   if (type === undefined) return undefined;
   const good = conditionOf(object, type);
   // One spoke keeps a queue's check Active, and in mode ocm no other object of the stack shows the rest.

@@ -1,5 +1,5 @@
 import { valueAt } from "../../components/common";
-import { type KubeClient, type LiveObject, referenceTo, withLabels } from "../../fleet/live/client";
+import { type KubeClient, type LiveObject, referenceTo } from "../../fleet/live/client";
 import { describeOwner, isForeign } from "../../fleet/live/ownership";
 import { type FoundRelease, findReleases } from "../../fleet/live/releases";
 import type { Cluster, NodeMetadata } from "../../fleet/model";
@@ -10,6 +10,7 @@ import {
   describeObject,
   isPatch,
   type Manifest,
+  qualifiedKind,
   type RecordedObject,
   stackKeyOf,
 } from "../../fleet/recording/recording";
@@ -18,6 +19,7 @@ import { gapsOf } from "./coverage";
 import { faultOf, reasonOf, runsPods, shortfallOf } from "./health";
 import { lostMarks } from "./nodes";
 import { contentsOnCluster, faultOfRelease } from "./releases";
+import { type LabelSelector, withSelector } from "./selector";
 
 export interface ObjectStatus {
   readonly component: string;
@@ -73,7 +75,7 @@ class Survey {
     const component = stackKeyOf(wanted);
     const own = { component, object: describeRelease(wanted), ...verdictOn(faultOfRelease(wanted, history)) };
     const inside = contentsOnCluster(wanted, history).map(async (inputs): Promise<ObjectStatus[]> => {
-      const { kind } = inputs;
+      const kind = qualifiedKind(inputs);
       const live = await this.client.get(referenceTo(inputs));
       // A finished Job may have deleted itself.
       if (!live && kind === "Job") return [];
@@ -87,9 +89,11 @@ class Survey {
   }
 
   private async verdict(wanted: RecordedObject): Promise<Verdict> {
-    const { kind } = wanted.inputs;
+    const kind = qualifiedKind(wanted.inputs);
     const live = await this.client.get(referenceTo(wanted.inputs));
-    if (!live) return verdictOn("does not exist");
+    // Such a Job deletes itself once it has ended.
+    const expires = kind === "Job" && valueAt(wanted.inputs, ["spec", "ttlSecondsAfterFinished"]) !== undefined;
+    if (!live) return verdictOn(expires ? undefined : "does not exist");
     if (!isPatch(wanted) && isForeign(wanted, live)) return verdictOn(`belongs to ${describeOwner(live)}`);
     if (kind === "Node") return this.nodeVerdict(live);
     return runsPods(kind) ? this.workloadVerdict(wanted, live) : verdictOn(faultOf(kind, live));
@@ -128,10 +132,10 @@ class Survey {
   }
 
   private podsOf(workload: LiveObject): Promise<LiveObject[]> {
-    const selector = valueAt(workload, ["spec", "selector", "matchLabels"]) as Record<string, string> | undefined;
+    const selector = valueAt(workload, ["spec", "selector"]) as LabelSelector | undefined;
     if (!selector) return Promise.resolve([]);
     const { namespace } = workload.metadata;
-    return this.client.list({ apiVersion: "v1", kind: "Pod", namespace }, withLabels(selector));
+    return this.client.list({ apiVersion: "v1", kind: "Pod", namespace }, withSelector(selector));
   }
 
   private nodes(): Promise<ReadonlyMap<string, LiveObject>> {

@@ -11,6 +11,8 @@ interface RequirementBase {
   readonly optional?: boolean;
   /** The code of that warning. */
   readonly code?: string;
+  /** A chart of the stack may bring it. Helm refuses what exists, so the sandbox makes no stand-in. */
+  readonly fromChart?: boolean;
 }
 
 /** A kind that the API server must serve. */
@@ -18,6 +20,8 @@ export interface ApiRequirement extends RequirementBase {
   readonly type: "api";
   readonly apiVersion: string;
   readonly kind: string;
+  /** Its objects have no namespace. The sandbox needs this for a stand-in CRD. */
+  readonly clusterWide?: boolean;
 }
 
 /** An object that somebody else makes: a Node, Namespace, Secret, ConfigMap, RuntimeClass and so on. */

@@ -1,5 +1,6 @@
 /** What a resource means to a fleet. Traits travel in its Pulumi options, so they change no applied object. */
 import type * as pulumi from "@pulumi/pulumi";
+import type { Path } from "./paths";
 
 /** One value of a generated credential. */
 export interface Rotation {
@@ -44,6 +45,8 @@ export interface Traits {
   };
   /** The entry of `objects` or `charts` that it comes from. Several resources may share one. */
   readonly addition?: string;
+  /** The path from that entry to its manifest, such as `["fromFile", 2]` for the third document of a file. */
+  readonly within?: Path;
   /** The entries of `objects` or `charts` that must be ready first. Namespaces and CRDs wait for none. */
   readonly after?: readonly string[];
 }

@@ -5,3 +5,4 @@ export { kilo } from "./kilo";
 export { kueue } from "./kueue";
 export { nodeAgent } from "./node-agent";
 export { novaScheduler } from "./nova-scheduler";
+export { objects } from "./objects";

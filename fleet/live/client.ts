@@ -54,6 +54,10 @@ export function withLabels(labels: Readonly<Record<string, string>>): Record<str
   };
 }
 
+function rootOf(apiVersion: string): string {
+  return apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+}
+
 function objectIn(body: string): PlainObject | undefined {
   try {
     const parsed: unknown = JSON.parse(body);
@@ -89,6 +93,11 @@ export class KubeClient {
 
   async serves(kind: Kind): Promise<boolean> {
     return (await this.collection(kind)) !== undefined;
+  }
+
+  /** Returns undefined if the kind is not served. */
+  async isNamespaced({ apiVersion, kind }: Kind): Promise<boolean | undefined> {
+    return (await this.discover(rootOf(apiVersion), kind))?.namespaced;
   }
 
   async create(manifest: Manifest, query: Record<string, string>): Promise<LiveObject> {
@@ -155,7 +164,7 @@ export class KubeClient {
   }
 
   private async collection({ apiVersion, kind, namespace }: Kind, fallback?: string): Promise<string | undefined> {
-    const root = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+    const root = rootOf(apiVersion);
     const resource = await this.discover(root, kind);
     const scope = resource?.namespaced && (namespace ?? fallback);
     return resource && `${root}${scope ? `/namespaces/${scope}` : ""}/${resource.name}`;

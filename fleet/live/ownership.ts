@@ -11,6 +11,7 @@ import {
   valueAt,
 } from "../../components/common";
 import { type Cluster, clusterPath, type Stack } from "../model";
+import { isAddition, originOf } from "../recording/origin";
 import {
   containersOf,
   describeObject,
@@ -147,8 +148,8 @@ export function checkOwnership(
 ): Problem[] {
   const foreign = existing.filter(({ wanted, live }) => isForeign(wanted, live, isNewHere));
   return Array.from(
-    groupBy(foreign, ({ wanted }) => stackKeyOf(wanted)),
-    ([key, group]) => {
+    groupBy(foreign, ({ wanted }) => `${stackKeyOf(wanted)} ${wanted.traits?.addition}`).values(),
+    (group) => {
       const lines = group.map(({ wanted, live }) =>
         isPatch(wanted)
           ? `  ${describeObject(wanted.inputs)}: another value of ${contestedKeys(wanted.inputs, live).join(", ")}`
@@ -159,7 +160,7 @@ export function checkOwnership(
         .find(Boolean);
       return error(
         "foreign-object",
-        clusterPath(cluster, key),
+        originOf(cluster, group[0].wanted),
         [`On cluster ${cluster.name}, these exist and are not this stack's:`, ...lines].join("\n"),
         `To see what taking them over would do, run: ${adoptCommand(stack, cluster, from)}`,
       );
@@ -199,14 +200,17 @@ function isTwin(wanted: Manifest, live: LiveObject): boolean {
   return sharesImage && (controllerOf(live) === undefined || runsCommandOf(wanted, live));
 }
 
-/** Warns of a DaemonSet of another name that runs the same program, since both would then run on each node. */
+/**
+ * Warns of a DaemonSet of another name that runs the same program, since both would then run on each node. A user's own
+ * are left alone: an image such as busybox says nothing of what they do.
+ */
 export async function checkTwins(
   client: KubeClient,
   cluster: Cluster,
   objects: readonly RecordedObject[],
 ): Promise<Problem[]> {
-  const wanted = objects.filter(({ inputs }) => inputs.kind === "DaemonSet");
-  const names = new Set(wanted.map(({ inputs }) => describeObject(inputs)));
+  const wanted = objects.filter((each) => each.inputs.kind === "DaemonSet" && !isAddition(each));
+  const names = new Set(objects.map(({ inputs }) => describeObject(inputs)));
   const running = wanted.length === 0 ? [] : await client.list({ apiVersion: "apps/v1", kind: "DaemonSet" });
   return running.flatMap((live) => {
     const name = describeObject({ ...live, kind: "DaemonSet" });

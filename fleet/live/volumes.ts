@@ -1,6 +1,7 @@
 import { error, type Problem, parseQuantity, valueAt } from "../../components/common";
-import { type Cluster, clusterPath } from "../model";
-import { describeObject, type Manifest, type RecordedObject, stackKeyOf } from "../recording/recording";
+import type { Cluster } from "../model";
+import { isAddition, originOf } from "../recording/origin";
+import { describeObject, type Manifest, qualifiedKind, type RecordedObject } from "../recording/recording";
 import { type KubeClient, referenceTo } from "./client";
 import { aimedAt } from "./requirements";
 
@@ -14,20 +15,33 @@ function sizeOf(claim: Manifest): string {
   return String(valueAt(claim, ["spec", "resources", "requests", "storage"]));
 }
 
-async function faultOf(client: KubeClient, claim: Manifest): Promise<[cause: string, fix: string] | undefined> {
-  const [live, classes] = await Promise.all([
+function isDefaultClass(object: Manifest): boolean {
+  return object.metadata.annotations?.[DEFAULT_CLASS] === "true";
+}
+
+async function faultOf(
+  client: KubeClient,
+  wanted: RecordedObject,
+  objects: readonly RecordedObject[],
+): Promise<[cause: string, fix: string] | undefined> {
+  const claim = wanted.inputs;
+  const [classKey, sizeKey] = isAddition(wanted)
+    ? ["spec.storageClassName", "spec.resources.requests.storage"]
+    : ["storage.className", "storage.size"];
+  const [live, present] = await Promise.all([
     client.get(referenceTo(claim)),
     client.list({ apiVersion: "storage.k8s.io/v1", kind: "StorageClass" }),
   ]);
+  const made = objects.map(({ inputs }) => inputs).filter((each) => qualifiedKind(each) === "StorageClass");
+  const classes = [...present, ...made];
   if (!live) {
-    if (
-      classOf(claim) !== undefined ||
-      classes.some(({ metadata }) => metadata.annotations?.[DEFAULT_CLASS] === "true")
-    )
-      return undefined;
+    // A user's claim may be meant for a volume that has no class.
+    const isStatic = ["volumeName", "selector"].some((key) => valueAt(claim, ["spec", key]) !== undefined);
+    const hasVolume = objects.some(({ inputs }) => qualifiedKind(inputs) === "PersistentVolume" && !classOf(inputs));
+    if (classOf(claim) !== undefined || isStatic || hasVolume || classes.some(isDefaultClass)) return undefined;
     return [
       "needs a default StorageClass, and there is none",
-      "Set storage.className to one of: kubectl --context CONTEXT get storageclasses",
+      `Set ${classKey} to one of: kubectl --context CONTEXT get storageclasses`,
     ];
   }
   if ((classOf(claim) ?? classOf(live)) !== classOf(live)) {
@@ -41,7 +55,7 @@ async function faultOf(client: KubeClient, claim: Manifest): Promise<[cause: str
   if (growth === 0 || (growth > 0 && expands)) return undefined;
   return [
     `holds ${sizeOf(live)}, and ${growth < 0 ? "cannot shrink" : "its class cannot grow it"}`,
-    `Set storage.size to ${sizeOf(live)}.`,
+    `Set ${sizeKey} to ${sizeOf(live)}.`,
   ];
 }
 
@@ -52,14 +66,14 @@ export async function checkVolumes(
   objects: readonly RecordedObject[],
 ): Promise<Problem[]> {
   const problems = objects
-    .filter(({ inputs }) => inputs.kind === "PersistentVolumeClaim")
+    .filter(({ inputs }) => qualifiedKind(inputs) === "PersistentVolumeClaim")
     .map(async (claim) => {
-      const [cause, fix] = (await faultOf(client, claim.inputs)) ?? [];
+      const [cause, fix] = (await faultOf(client, claim, objects)) ?? [];
       if (fix === undefined) return [];
       return [
         error(
           "unmet-requirement",
-          clusterPath(cluster, stackKeyOf(claim)),
+          originOf(cluster, claim),
           `On cluster ${cluster.name}, ${describeObject(claim.inputs)} ${cause}.`,
           aimedAt(cluster, fix),
         ),

@@ -1,14 +1,16 @@
 /** What the API server or the kubelet would refuse in a pod, once its options from all levels are merged. */
-import { error, type Problem, parseQuantity, valueAt } from "../../components/common";
-import { type Cluster, clusterPath } from "../model";
+
+import { error, type Problem, parseQuantity } from "../../components/common";
+import type { Cluster } from "../model";
+import { originOf } from "./origin";
 import {
+  claimTemplatesOf,
   containersOf,
   describeObject,
   podOf,
   type RecordedContainer,
   type RecordedObject,
   type RecordedPod,
-  stackKeyOf,
 } from "./recording";
 
 /** A cause that completes "Container X of Y ...", and its fix. */
@@ -65,9 +67,8 @@ function* volumeFaults({ volumeMounts = [] }: RecordedContainer, volumes: readon
 export function checkContainers(cluster: Cluster, workload: RecordedObject): Problem[] {
   const pod = podOf(workload);
   if (!pod) return [];
-  const claims = (valueAt(workload.inputs, ["spec", "volumeClaimTemplates"]) ?? []) as { metadata: { name: string } }[];
-  const volumes = [...(pod.volumes ?? []), ...claims.map(({ metadata }) => metadata)].map(({ name }) => name);
-  const path = clusterPath(cluster, stackKeyOf(workload));
+  const volumes = [...(pod.volumes ?? []).map(({ name }) => name), ...claimTemplatesOf(workload)];
+  const path = originOf(cluster, workload);
   return containersOf(pod).flatMap((container) =>
     [...resourceFaults(container), ...volumeFaults(container, volumes), ...securityFaults(container, pod)].map(
       ([cause, fix]) =>

@@ -1,9 +1,10 @@
 import type { Problem } from "../../components/common";
-import { type Cluster, clusterPath } from "../model";
+import type { Cluster } from "../model";
 import { warning } from "../warnings";
 import { checkContainers } from "./check-containers";
+import { originOf } from "./origin";
 import { placements } from "./placement";
-import { describeObject, podOf, type RecordedObject, stackKeyOf } from "./recording";
+import { describeObject, podOf, type RecordedObject } from "./recording";
 
 /** True for a DaemonSet that leaves out a node by name, and may so be left with none. */
 function avoidsByName(workload: RecordedObject): boolean {
@@ -19,7 +20,7 @@ function checkPlacement(cluster: Cluster, objects: readonly RecordedObject[]): P
     .map(({ workload, obstacles }) =>
       warning(
         "no-node-matches",
-        clusterPath(cluster, stackKeyOf(workload)),
+        originOf(cluster, workload),
         [
           `${describeObject(workload.inputs)} matches no declared node or pool.`,
           ...obstacles.slice(0, 3).map((each) => `  ${each}`),

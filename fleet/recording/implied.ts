@@ -1,115 +1,13 @@
-import {
-  apiGroupOf,
-  describeRequirement,
-  type ObjectRequirement,
-  type Path,
-  type Requirement,
-  requireData,
-  requireNamespace,
-  requireObject,
-  uniqueBy,
-  valueAt,
-} from "../../components/common";
-import { type Cluster, clusterPath } from "../model";
-import {
-  containersOf,
-  type DataSource,
-  describeObject,
-  identityOf,
-  isPatch,
-  podOf,
-  type RecordedObject,
-  type RecordedPod,
-  stackKeyOf,
-} from "./recording";
+/** What a cluster must already have, once the stack's own objects are taken into account. */
+import { describeRequirement, type Requirement, uniqueBy } from "../../components/common";
+import type { Cluster } from "../model";
+import type { FLEET_WARNINGS } from "../warnings";
+import { Graph } from "./graph";
+import { isAddition } from "./origin";
+import { isCustom, type RecordedObject, type RecordedResource } from "./recording";
+import { keyOf, makersAmong, referencesOf } from "./references";
 
-interface Need {
-  readonly reason: string;
-  readonly path: Path;
-}
-
-function dataReferences(pod: RecordedPod, namespace: string, need: Need): ObjectRequirement[] {
-  const reference = (kind: "Secret" | "ConfigMap", source: DataSource | undefined): ObjectRequirement[] => {
-    const name = source?.secretName ?? source?.name;
-    if (name === undefined || source?.optional) return [];
-    return [requireData(kind, { namespace, name, keys: source?.items?.map(({ key }) => key) }, need)];
-  };
-  const fromEnv = containersOf(pod)
-    .flatMap(({ env = [] }) => env)
-    .map(({ valueFrom: { secretKeyRef: secret, configMapKeyRef: configMap } = {} }) => ({
-      secret: secret && { ...secret, items: [secret] },
-      configMap: configMap && { ...configMap, items: [configMap] },
-    }));
-  const fromVolumes = (pod.volumes ?? []).flatMap((volume) => volume.projected?.sources ?? [volume]);
-  return [...fromEnv, ...fromVolumes].flatMap(({ secret, configMap }) => [
-    ...reference("Secret", secret),
-    ...reference("ConfigMap", configMap),
-  ]);
-}
-
-function podReferences(pod: RecordedPod, namespace: string, need: Need): ObjectRequirement[] {
-  const kubectl = `kubectl --context CONTEXT --namespace ${namespace}`;
-  const object = (apiVersion: string, kind: string, name?: string, namespace?: string): ObjectRequirement[] => {
-    const fix = `Create it, or name one of: ${kubectl} get ${kind.toLowerCase()}`;
-    return name === undefined ? [] : [requireObject(apiVersion, kind, name, { ...need, namespace, fix })];
-  };
-  const login = "--docker-server=REGISTRY --docker-username=USER --docker-password=PASSWORD";
-  return [
-    ...dataReferences(pod, namespace, need),
-    ...(pod.imagePullSecrets ?? []).map(({ name }) =>
-      requireData(
-        "Secret",
-        { namespace, name },
-        { ...need, fix: `${kubectl} create secret docker-registry ${name} ${login}` },
-      ),
-    ),
-    ...(pod.volumes ?? []).flatMap((volume) =>
-      object("v1", "PersistentVolumeClaim", volume.persistentVolumeClaim?.claimName, namespace),
-    ),
-    ...object("node.k8s.io/v1", "RuntimeClass", pod.runtimeClassName),
-    ...object("scheduling.k8s.io/v1", "PriorityClass", pod.priorityClassName),
-  ];
-}
-
-/** What must exist for the object to work. */
-export function referencesOf(cluster: Cluster, object: RecordedObject): Requirement[] {
-  const { apiVersion, kind, metadata } = object.inputs;
-  const { name, namespace } = metadata;
-  if (isPatch(object)) {
-    // A patch is an apply, which would create an empty object under a mistyped name.
-    const fix = `Name one of: kubectl --context CONTEXT get ${kind.toLowerCase()}s`;
-    const path = clusterPath(cluster, stackKeyOf(object), name);
-    return [requireObject(apiVersion, kind, name, { namespace, reason: "the stack declares it", fix, path })];
-  }
-  const need = { reason: `${describeObject(object.inputs)} needs it`, path: clusterPath(cluster, stackKeyOf(object)) };
-  const api: Requirement = { type: "api", apiVersion, kind, ...need, fix: "Install its CRD, or upgrade the cluster." };
-  if (namespace === undefined) return [api];
-  const pod = podOf(object);
-  return [api, requireNamespace(namespace, need), ...(pod ? podReferences(pod, namespace, need) : [])];
-}
-
-/** Names what is required, whatever its API version. */
-export function keyOf(requirement: Requirement): string {
-  const { kind } = requirement;
-  if (requirement.type === "api") return `API ${kind}.${apiGroupOf(requirement)}`;
-  return identityOf({
-    apiVersion: requirement.apiVersion,
-    kind,
-    metadata: { name: requirement.name, namespace: requirement.namespace },
-  });
-}
-
-/** The objects that the stack makes, by the key of each requirement that they meet. */
-export function makersAmong(objects: readonly RecordedObject[]): ReadonlyMap<string, RecordedObject> {
-  const makers = new Map<string, RecordedObject>();
-  for (const object of objects.filter((each) => !isPatch(each))) {
-    const { inputs } = object;
-    makers.set(identityOf(inputs), object);
-    if (inputs.kind === "CustomResourceDefinition")
-      makers.set(`API ${valueAt(inputs, ["spec", "names", "kind"])}.${valueAt(inputs, ["spec", "group"])}`, object);
-  }
-  return makers;
-}
+const UNCHECKED: keyof typeof FLEET_WARNINGS = "may-come-later";
 
 /** Requires the object, and each of these keys in it. */
 function claimsOf(requirement: Requirement): string[] {
@@ -117,19 +15,71 @@ function claimsOf(requirement: Requirement): string[] {
   return [thing, ...((requirement.type === "object" && requirement.keys) || []).map((key) => `${thing} ${key}`)];
 }
 
+function mayComeFrom(source: string, requirement: Requirement): Requirement {
+  const reason = `${requirement.reason}. ${source} may bring it, which cannot be checked before it is there`;
+  return { ...requirement, reason, fix: `If it does not: ${requirement.fix}`, optional: true, code: UNCHECKED };
+}
+
+/** A Certificate or an ExternalSecret, for example, names the Secret that its controller will write. */
+function writerOf(requirement: Requirement, objects: readonly RecordedObject[]): RecordedObject | undefined {
+  if (requirement.type !== "object" || !["Secret", "ConfigMap"].includes(requirement.kind)) return undefined;
+  return objects
+    .filter((each) => isAddition(each) && isCustom(each.inputs))
+    .filter(({ inputs }) => (inputs.metadata.namespace ?? requirement.namespace) === requirement.namespace)
+    .find(({ inputs }) => JSON.stringify(inputs).includes(`:${JSON.stringify(requirement.name)}`));
+}
+
+/** Helm makes a chart's namespace. What else a chart makes is not known, so its absence is only a warning. */
+function besideCharts(
+  requirement: Requirement,
+  earlier: readonly RecordedResource[],
+  all: readonly RecordedResource[],
+): Requirement[] {
+  const isNamespace = requirement.type === "object" && requirement.kind === "Namespace";
+  const home = all.filter(({ inputs }) => isNamespace && inputs.namespace === requirement.name);
+  if (home.some((chart) => earlier.includes(chart))) return [];
+  if (home[0]) {
+    const fix = `Add after: [${home[0].traits?.addition}], since that chart makes it. Or declare the Namespace under objects.`;
+    return [{ ...requirement, fix }];
+  }
+  const names = earlier.map(({ traits }) => traits?.addition).join(" or ");
+  if (earlier.length > 0) return [{ ...mayComeFrom(`The chart ${names}`, requirement), fromChart: true }];
+  const hint = all.length > 0 ? "\nIf a chart brings it, name that chart in this entry's after." : "";
+  return [{ ...requirement, fix: `${requirement.fix}${hint}` }];
+}
+
 /** Requires what the objects refer to, such as a user's Secret, unless the stack makes it or `stated` has it. */
 export function impliedRequirements(
   cluster: Cluster,
   objects: readonly RecordedObject[],
   stated: readonly Requirement[],
+  charts: readonly RecordedResource[] = [],
 ): Requirement[] {
   const makers = makersAmong(objects);
+  const graph = new Graph(charts.length > 0 ? [...objects, ...charts] : []);
   const firm = new Set(
     stated.filter((each) => !each.optional && !(each.type === "object" && each.ifPresent)).flatMap(claimsOf),
   );
-  const open = objects
-    .flatMap((object) => referencesOf(cluster, object))
-    .filter((each) => !makers.has(keyOf(each)))
-    .filter((each) => !claimsOf(each).every((claim) => firm.has(claim)));
-  return uniqueBy(open, (each) => claimsOf(each).join());
+  const open = objects.flatMap((object) => {
+    const unmet = referencesOf(cluster, object)
+      .filter((each) => !makers.has(keyOf(each)))
+      .filter((each) => !claimsOf(each).every((claim) => firm.has(claim)));
+    if (!isAddition(object)) return unmet;
+    const before = graph.allBefore(object.name, () => true);
+    const earlier = charts.filter(({ name }) => before.has(name));
+    return unmet.flatMap((each) => {
+      const writer = writerOf(each, objects)?.inputs;
+      return writer ? mayComeFrom(`${writer.kind} ${writer.metadata.name}`, each) : besideCharts(each, earlier, charts);
+    });
+  });
+  return uniqueBy(open, (each) => [...claimsOf(each), each.optional].join());
+}
+
+/** Leaves out what a user's objects meet. A controller fills a custom resource in, so that is inspected once it exists. */
+export function lessAdditions(stated: readonly Requirement[], objects: readonly RecordedObject[]): Requirement[] {
+  const makers = makersAmong(objects.filter(isAddition));
+  return stated.flatMap((each) => {
+    if (!makers.has(keyOf(each))) return each;
+    return each.type === "object" && each.inspect && isCustom(each) ? { ...each, ifPresent: true } : [];
+  });
 }

@@ -1,4 +1,5 @@
 /** The order between a user's objects and charts, the "additions", and everything else on their cluster. */
+
 import {
   error,
   groupBy,
@@ -9,18 +10,22 @@ import {
   uniqueBy,
 } from "../../components/common";
 import { type Cluster, clusterPath } from "../model";
+import { WAVE_TYPE, waveName } from "../waves";
 import { Graph } from "./graph";
-import { keyOf, makersAmong, referencesOf } from "./implied";
+import { isAddition } from "./origin";
+import { preferredOrder } from "./preferences";
 import {
   clusterIdOf,
   describeObject,
   identityOf,
   isObject,
+  qualifiedKind,
   type RecordedObject,
   type RecordedResource,
   type Recording,
   stackKeyOf,
 } from "./recording";
+import { keyOf, makersAmong, referencesOf } from "./references";
 
 /** For a resource, those that must be ready first. All go by their logical names. */
 export type Order = ReadonlyMap<string, readonly string[]>;
@@ -28,7 +33,7 @@ export type Order = ReadonlyMap<string, readonly string[]>;
 /** What each feature requires of a cluster, by its key. */
 type Stated = Readonly<Record<string, readonly Requirement[]>>;
 
-function isChart({ type }: RecordedResource): boolean {
+export function isChart({ type }: RecordedResource): boolean {
   return type === "kubernetes:helm.sh/v3:Release";
 }
 
@@ -36,12 +41,8 @@ function isManifest(resource: RecordedResource): resource is RecordedObject {
   return isObject(resource) && !isChart(resource);
 }
 
-function isAddition({ traits }: RecordedResource): boolean {
-  return traits?.addition !== undefined;
-}
-
 function goesFirst({ inputs }: RecordedResource): boolean {
-  return inputs.kind === "Namespace" || inputs.kind === "CustomResourceDefinition";
+  return ["Namespace", "CustomResourceDefinition"].includes(qualifiedKind(inputs));
 }
 
 /** Each object comes after what it refers to. Between two components' objects, the components decide. */
@@ -90,22 +91,31 @@ function* followAfter(graph: Graph, cluster: Cluster, additions: readonly Record
   }
 }
 
+/** Puts those of `later` after `earlier` that it does not wait for itself. */
+function addUnlessRing(graph: Graph, later: readonly RecordedObject[], earlier: RecordedObject): void {
+  const needed = graph.allBefore(earlier.name, (name) => name.startsWith(`${clusterIdOf(earlier)}/`));
+  for (const { name } of later) if (name !== earlier.name && !needed.has(name)) graph.add(name, earlier.name);
+}
+
 /**
  * A feature does not say which of its objects has a requirement. So all of them wait for the addition that meets it,
  * except those that the addition needs itself, such as its namespace.
  */
-function followRequirements(graph: Graph, cluster: Cluster, objects: readonly RecordedObject[], stated: Stated): void {
+function followRequirements(graph: Graph, objects: readonly RecordedObject[], stated: Stated): void {
   const makers = makersAmong(objects.filter(isAddition));
   for (const [key, requirements] of Object.entries(stated)) {
     for (const maker of new Set(requirements.flatMap((each) => makers.get(keyOf(each)) ?? []))) {
-      const needed = graph.allBefore(maker.name, (name) => name.startsWith(`${cluster.id}/`)).add(maker.name);
-      for (const object of objects)
-        if (stackKeyOf(object) === key && !needed.has(object.name)) graph.add(object.name, maker.name);
+      addUnlessRing(
+        graph,
+        objects.filter((object) => stackKeyOf(object) === key),
+        maker,
+      );
     }
   }
 }
 
 function describe(resource: RecordedResource): string[] {
+  if (resource.type === WAVE_TYPE) return ["an earlier wave"];
   if (isChart(resource)) return [`the chart ${resource.traits?.addition}`];
   return isManifest(resource) ? [describeObject(resource.inputs)] : [];
 }
@@ -125,8 +135,21 @@ function ringProblem(clusters: readonly Cluster[], ring: readonly RecordedResour
     `None of these could be created first: ${first} waits for ${rest.join(", which waits for ")}.`,
     after.length > 0
       ? "Take a name out of after, or move what is needed first into an entry of its own."
-      : "Take away one of these references.",
+      : "Take away one of these references, or change the clusters' waves.",
   );
+}
+
+/** The recording leaves out that each wave waits for the earlier ones. An addition can make a ring of that. */
+function withWaves(clusters: readonly Cluster[], resources: readonly RecordedResource[]): RecordedResource[] {
+  const waves = new Map(clusters.map(({ id, wave }) => [id, wave]));
+  const awaited = resources.filter(({ traits }) => traits?.awaited);
+  const before = (wave: number): string[] =>
+    awaited.filter((each) => (waves.get(clusterIdOf(each)) ?? wave) < wave).map(({ name }) => name);
+  const byName = new Map([...new Set(waves.values())].map((wave) => [waveName(wave), before(wave)]));
+  return resources.map((resource) => {
+    const dependsOn = byName.get(resource.name);
+    return dependsOn ? { ...resource, options: { dependsOn } } : resource;
+  });
 }
 
 export function orderOf(
@@ -135,7 +158,7 @@ export function orderOf(
   statedOf: (cluster: Cluster) => Stated,
 ): { order: Order; problems: Problem[] } {
   if (!resources.some(isAddition)) return { order: new Map(), problems: [] };
-  const graph = new Graph(resources);
+  const graph = new Graph(withWaves(clusters, resources));
   const byCluster = groupBy(resources, clusterIdOf);
   const problems = clusters.flatMap((cluster) => {
     const own: RecordedResource[] = byCluster.get(cluster.id) ?? [];
@@ -144,7 +167,8 @@ export function orderOf(
     followReferences(graph, cluster, objects);
     placeCharts(graph, own);
     const wrongNames = [...followAfter(graph, cluster, additions)];
-    followRequirements(graph, cluster, objects, statedOf(cluster));
+    followRequirements(graph, objects, statedOf(cluster));
+    for (const [later, earlier] of preferredOrder(objects.filter(isAddition))) addUnlessRing(graph, [later], earlier);
     return wrongNames;
   });
   const rings = graph.rings().map((ring) => ring.flatMap((name) => graph.resource(name) ?? []));

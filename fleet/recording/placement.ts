@@ -7,7 +7,7 @@ import {
   tolerates,
 } from "../../components/common";
 import type { Cluster } from "../model";
-import { podOf, type RecordedObject, type RecordedPod } from "./recording";
+import { podOf, qualifiedKind, type RecordedObject, type RecordedPod } from "./recording";
 
 /** A declared node, or any one node of a pool. */
 export interface Host {
@@ -93,7 +93,7 @@ export function fits(pod: RecordedPod, kind: string, host: Host): boolean {
 function declaredHosts(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
   const patched = new Map(
     objects
-      .filter(({ inputs }) => inputs.kind === "Node")
+      .filter(({ inputs }) => qualifiedKind(inputs) === "Node")
       .map(({ inputs }) => [inputs.metadata.name, inputs.metadata.labels]),
   );
   const linux = { "kubernetes.io/os": "linux" };

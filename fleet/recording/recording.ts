@@ -1,5 +1,6 @@
 import {
   type Affinity,
+  apiGroupOf,
   groupBy,
   type PlainObject,
   RELEASE_TYPE,
@@ -85,6 +86,7 @@ export interface RecordedContainer {
     readonly name: string;
     readonly valueFrom?: { readonly secretKeyRef?: KeyRef; readonly configMapKeyRef?: KeyRef };
   }[];
+  readonly envFrom?: readonly { readonly secretRef?: DataSource; readonly configMapRef?: DataSource }[];
   readonly volumeMounts?: readonly {
     readonly name: string;
     readonly mountPath: string;
@@ -106,7 +108,7 @@ export interface RecordedPod {
   readonly volumes?: readonly (DataSources & {
     readonly name: string;
     readonly hostPath?: unknown;
-    readonly projected?: { readonly sources: readonly DataSources[] };
+    readonly projected?: { readonly sources?: readonly DataSources[] };
     readonly persistentVolumeClaim?: { readonly claimName: string };
   })[];
   readonly nodeSelector?: Record<string, string>;
@@ -116,6 +118,7 @@ export interface RecordedPod {
   readonly securityContext?: Pick<SecurityContext, "runAsUser" | "runAsNonRoot">;
   readonly priorityClassName?: string;
   readonly runtimeClassName?: string;
+  readonly serviceAccountName?: string;
   readonly imagePullSecrets?: readonly { readonly name: string }[];
 }
 
@@ -123,8 +126,23 @@ export function isObject(resource: RecordedResource): resource is RecordedObject
   return resource.type.startsWith("kubernetes:") && resource.type !== RELEASE_TYPE;
 }
 
-export function isPatch({ type }: RecordedResource): boolean {
-  return type.endsWith("Patch");
+export function isPatch({ type, inputs }: RecordedResource): boolean {
+  // A custom resource's own kind may end so too.
+  return type.endsWith("Patch") && !type.endsWith(`:${inputs.kind}`);
+}
+
+type Kinded = { readonly apiVersion?: unknown; readonly kind?: unknown };
+
+/** True outside the groups of Kubernetes itself. */
+export function isCustom({ apiVersion = "" }: Kinded): boolean {
+  const group = apiGroupOf({ apiVersion: String(apiVersion) });
+  return group.includes(".") && !group.endsWith(".k8s.io");
+}
+
+/** `Job`, but `Job.batch.volcano.sh` for a namesake that is neither Kubernetes' nor Kueue's. */
+export function qualifiedKind(object: Kinded): string {
+  const group = apiGroupOf({ apiVersion: String(object.apiVersion) });
+  return isCustom(object) && group !== "kueue.x-k8s.io" ? `${object.kind}.${group}` : String(object.kind);
 }
 
 export function clusterIdOf({ name }: RecordedResource): string {
@@ -170,10 +188,17 @@ const POD_TEMPLATES: Readonly<Record<string, readonly string[]>> = {
   PodTemplate: ["template"],
 };
 
-/** The pod of a workload; nothing for other kinds. */
+/** The pod of a workload; nothing for other kinds. What a custom resource's controller makes of its template is unknown. */
 export function podOf({ inputs }: Pick<RecordedResource, "inputs">): RecordedPod | undefined {
+  if (String(inputs.apiVersion).includes(".")) return undefined;
   const pod = valueAt(inputs, [...(POD_TEMPLATES[String(inputs.kind)] ?? ["spec", "template"]), "spec"]);
   return valueAt(pod, ["containers"]) ? (pod as RecordedPod) : undefined;
+}
+
+/** The names of a StatefulSet's `volumeClaimTemplates`. */
+export function claimTemplatesOf({ inputs }: RecordedObject): string[] {
+  const claims = podOf({ inputs }) && valueAt(inputs, ["spec", "volumeClaimTemplates"]);
+  return Array.isArray(claims) ? claims.map((claim) => String(valueAt(claim, ["metadata", "name"]))) : [];
 }
 
 export function containersOf(pod: RecordedPod): RecordedContainer[] {

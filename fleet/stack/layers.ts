@@ -14,6 +14,7 @@ import { checkConflicts } from "./conflicts";
 import { NAMESPACE, readStackFile } from "./file";
 import type { Included } from "./included";
 import { LIMITS, MOST_VALUES } from "./limits";
+import { holdsManifests, ManifestFile } from "./manifest-file";
 import { BLANK, Fault, NO_VALUE } from "./marks";
 import { beside, type Finder } from "./paths";
 import { DATE, REWRITTEN_DATE } from "./scalars";
@@ -105,6 +106,7 @@ class LayerReader {
   private readonly modules = new Set<string>();
   private readonly done = new Set<string>();
   private readonly texts = new Map<string, string | Fault>();
+  private readonly manifestFiles = new Map<string, ManifestFile>();
   private values = 0;
 
   read(source: Source, chain: readonly string[]): void {
@@ -186,10 +188,25 @@ class LayerReader {
     if (Array.isArray(value)) return value.map((item, index) => this.expand(source, item, [...path, index]));
     if (!isPlainObject(value)) return value;
     if (onlyKey(value, "secure") !== undefined) return MISPLACED_SECRET;
+    if (holdsManifests(path) && typeof value.fromFile === "string") {
+      const file = this.find(source, value.fromFile, [...path, "fromFile"]);
+      return { ...this.expandMap(source, value, path), fromFile: file instanceof Fault ? file : this.manifests(file) };
+    }
     const named = onlyKey(value, "fromFile");
     if (named === undefined) return this.expandMap(source, value, path);
     const file = this.find(source, named, path);
     return file instanceof Fault ? file : (this.texts.get(file) ?? this.include(file));
+  }
+
+  private manifests(file: string): ManifestFile | Fault {
+    const known = this.manifestFiles.get(file);
+    if (known) return known;
+    const text = readText(file);
+    if (text instanceof Fault) return text;
+    this.problems.push(...checkConflicts(file, text));
+    const read = new ManifestFile(displayPath(file), text);
+    this.manifestFiles.set(file, read);
+    return read;
   }
 
   private include(file: string): string | Fault {

@@ -1,7 +1,9 @@
 /** A stack's sources, merged once. Each value can be traced back to where it was written. */
+
 import { ANY, isPlainObject, moved, type Path, type PlainObject, startsWith, valueAt } from "../../components/common";
 import type { Catalog } from "./catalog";
 import type { Layer } from "./layers";
+import { ManifestFile } from "./manifest-file";
 import { isNothing, mergeLayers, profilesOf } from "./merge";
 import { BUILT_IN } from "./schema";
 import type { Sources } from "./sources";
@@ -61,6 +63,9 @@ export function mergeSources(sources: Sources): Settings {
   const newestFirst = sources.layers.toReversed();
   const originsOf = (path: Path): Origin[] => originsIn(newestFirst, files, path);
   const placeOf = (path: Path): string | undefined => {
+    const inside = path.indexOf("fromFile", CLUSTER.length + 2) + 1;
+    const file = valueAt(merged, path.slice(0, inside));
+    if (file instanceof ManifestFile && path.length > inside) return file.placeOf(path.slice(inside));
     const [origin] = path.length > 0 ? originsOf(path) : [];
     if (origin) return origin.place;
     // Secrets and misspelt prefixes are in a file, but in no layer's data.

@@ -27,6 +27,16 @@ const SYNTAX_FAULTS: Partial<Record<ErrorCode, Wording>> = {
   TAB_AS_INDENT: TAB,
 };
 
+/** For a file that kubectl would read, and Pulumi does not. */
+export function syntaxFault(code: ErrorCode): Fault {
+  const twice: Wording = [
+    "this key is in its map twice",
+    "Remove one. If a second object starts here, put --- above it.",
+  ];
+  const [cause, fix] = code === "DUPLICATE_KEY" ? twice : (SYNTAX_FAULTS[code] ?? UNEXPECTED);
+  return new Fault(`This is not valid YAML: ${cause}.`, fix);
+}
+
 export const TOO_DEEP = new Fault(
   `Maps and lists are nested deeper than the limit of ${LIMITS.depth} levels.`,
   "No setting lies that deep: look for a stray bracket or alias.",

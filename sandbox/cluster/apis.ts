@@ -62,7 +62,7 @@ export function openCrd(requirement: Requirement, all: readonly Requirement[]): 
   const { apiVersion, kind } = requirement;
   const [group = "", name = ""] = apiVersion.split("/");
   const plural = pluralOf(kind);
-  const clusterWide = all.some((it) => it.type === "object" && it.kind === kind && !it.namespace);
+  const clusterWide = all.some((it) => it.kind === kind && (it.type === "api" ? it.clusterWide : !it.namespace));
   const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
   const version = { name, served: true, storage: true, schema, subresources: { status: {} } };
   return {

@@ -1,5 +1,7 @@
 /** In Kueue's `ocm` mode, Pulumi only updates a template on the hub, and OCM then changes and deletes objects on spokes. */
+
 import { valueAt } from "../../../components/common";
+import { isAddition } from "../../../fleet/recording/origin";
 import {
   clusterIdOf,
   describeObject,
@@ -42,7 +44,7 @@ function deliveredBy(recording: Recording, ids: ReadonlyMap<unknown, string>): R
   const specs = (kind: string): Map<unknown, unknown> =>
     new Map(
       recording.resources
-        .filter(({ inputs }) => inputs.kind === kind)
+        .filter((each) => each.inputs.kind === kind && !isAddition(each))
         .map(({ inputs }) => [valueAt(inputs, ["metadata", "name"]), inputs.spec]),
     );
   const [templates, placements] = [specs("AddOnTemplate"), specs("Placement")];

@@ -1,7 +1,7 @@
 /** Fields that cannot change in place: those for which the provider replaces the object, and those where it fails. */
 
 import { type Path, parseQuantity, startsWith, valueAt } from "../../../components/common";
-import { isPatch, type RecordedResource } from "../../../fleet/recording/recording";
+import { isPatch, qualifiedKind, type RecordedResource } from "../../../fleet/recording/recording";
 import { isRelease } from "../../../fleet/recording/releases";
 import { isPassword } from "./comparison";
 import { type FieldChange, parsePath } from "./fields";
@@ -15,28 +15,41 @@ function inSpec(...fields: string[]): string[] {
   return fields.map((field) => `spec.${field}`);
 }
 
-/** As in the Kubernetes provider 4.25, with mutable ConfigMaps and Secrets, for the kinds that a fleet can hold. */
+const VOLUME_SOURCES = inSpec(
+  ...["awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "csi", "fc", "flexVolume", "flocker"],
+  ...["gcePersistentDisk", "glusterfs", "hostPath", "iscsi", "local", "nfs", "photonPersistentDisk"],
+  ...["portworxVolume", "quobyte", "rbd", "scaleIO", "storageos", "vsphereVolume"],
+);
+
+/** As in the Kubernetes provider 4.25, with mutable ConfigMaps and Secrets. */
 const REPLACED: FieldsByKind = {
   ClusterRoleBinding: ["roleRef"],
   DaemonSet: inSpec("selector"),
   Deployment: inSpec("selector"),
   Job: inSpec("completions", "parallelism", "selector", "template"),
+  PersistentVolume: VOLUME_SOURCES,
   PersistentVolumeClaim: inSpec("accessModes", "selector", "storageClassName", "volumeName"),
+  // The provider names most of its fields, and the server refuses nearly all others.
+  Pod: ["spec"],
+  ResourceQuota: inSpec("scopes"),
   RoleBinding: ["roleRef"],
   Secret: ["type"],
   Service: inSpec("clusterIP"),
   StatefulSet: inSpec("podManagementPolicy", "revisionHistoryLimit", "selector", "serviceName", "volumeClaimTemplates"),
+  StorageClass: ["parameters", "provisioner"],
 };
 
 /** The provider sends these as an update, and the API server or Kueue refuses it. */
 const REFUSED: FieldsByKind = {
   AdmissionCheck: inSpec("controllerName"),
   CustomResourceDefinition: inSpec("group", "scope", "names.kind", "names.plural"),
+  IngressClass: inSpec("controller"),
   Job: inSpec("backoffLimitPerIndex", "completionMode", "managedBy", "podFailurePolicy", "successPolicy"),
   LocalQueue: inSpec("clusterQueue"),
   PersistentVolumeClaim: inSpec("dataSource", "dataSourceRef", "volumeMode"),
   PriorityClass: ["preemptionPolicy", "value"],
   RuntimeClass: ["handler"],
+  StorageClass: ["reclaimPolicy", "volumeBindingMode"],
 };
 
 /** Those of `patterns` that a change touches. They are written as for Pulumi's `replaceOnChanges`, with `*` for any key. */
@@ -59,8 +72,8 @@ function changesWithin({ before, after }: FieldChange, rest: Path): boolean {
 export function replacingFields(after: RecordedResource, fields: readonly FieldChange[]): string[] {
   if (isPassword(after)) return [...new Set(fields.map(({ path }) => String(path[0])))];
   if (isRelease(after)) return touched(["name", "namespace"], fields);
-  const { kind, immutable } = after.inputs;
-  const own = isPatch(after) ? [] : [...(REPLACED[String(kind)] ?? []), ...(immutable === true ? DATA : [])];
+  const [kind, { immutable }] = [qualifiedKind(after.inputs), after.inputs];
+  const own = isPatch(after) ? [] : [...(REPLACED[kind] ?? []), ...(immutable === true ? DATA : [])];
   return touched([...new Set([...IDENTITY, ...own, ...(after.options.replaceOnChanges ?? [])])], fields);
 }
 
@@ -77,11 +90,11 @@ export function refusedFields(
   after: RecordedResource,
   fields: readonly FieldChange[],
 ): string[] {
-  const { kind, immutable } = before.inputs;
+  const [kind, { immutable }] = [qualifiedKind(before.inputs), before.inputs];
   const hasTopology = kind === "ResourceFlavor" && valueAt(before.inputs, ["spec", "topologyName"]) !== undefined;
   return touched(
     [
-      ...(REFUSED[String(kind)] ?? []),
+      ...(REFUSED[kind] ?? []),
       ...(immutable === true ? [...DATA, "immutable"] : []),
       ...(hasTopology ? inSpec("nodeLabels", "tolerations", "topologyName") : []),
       ...(kind === "PersistentVolumeClaim" && shrinks(before, after) ? inSpec("resources.requests.storage") : []),

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../components/common";
 import { fits, type Host } from "../../../fleet/recording/placement";
-import { clusterIdOf, isObject, podOf, type RecordedResource } from "../../../fleet/recording/recording";
+import { clusterIdOf, isObject, podOf, qualifiedKind, type RecordedResource } from "../../../fleet/recording/recording";
 import { type Step, subjectOf } from "../compare/comparison";
 import { describeResource } from "./changes";
 import type { Places } from "./places";
@@ -27,7 +27,7 @@ function selected(daemonSet: RecordedResource, hosts: readonly Host[]): Set<stri
 }
 
 function movesWithin(steps: readonly Step[], places: Places): Move[] {
-  const ofKind = (kind: string): Step[] => steps.filter((step) => subjectOf(step).inputs.kind === kind);
+  const ofKind = (kind: string): Step[] => steps.filter((step) => qualifiedKind(subjectOf(step).inputs) === kind);
   const oldHosts = ofKind("Node").flatMap(({ before }) => hostOf(before));
   const newHosts = ofKind("Node").flatMap(({ after }) => hostOf(after));
   // An undeclared node may have any labels, so only those declared on both sides can be judged.

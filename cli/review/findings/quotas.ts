@@ -1,5 +1,5 @@
 import { valueAt } from "../../../components/common";
-import type { RecordedResource } from "../../../fleet/recording/recording";
+import { qualifiedKind, type RecordedResource } from "../../../fleet/recording/recording";
 import { type Step, subjectOf } from "../compare/comparison";
 import type { Places } from "./places";
 
@@ -35,7 +35,7 @@ function quotasOf(clusterQueue: RecordedResource | undefined): Map<string, Quota
 
 export function findQuotas(steps: readonly Step[], places: Places): QuotaChange[] {
   return steps
-    .filter((step) => step.op !== "same" && subjectOf(step).inputs.kind === "ClusterQueue")
+    .filter((step) => step.op !== "same" && qualifiedKind(subjectOf(step).inputs) === "ClusterQueue")
     .flatMap((step) => {
       const cluster = places.of(subjectOf(step)).name;
       const [old, fresh] = [quotasOf(step.before), quotasOf(step.after)];

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { CHECKSUM_PREFIX, GENERATION_PREFIX, type Path, startsWith } from "../../../components/common";
+import { qualifiedKind } from "../../../fleet/recording/recording";
 import { runsPods } from "../../status/health";
 import { type Step, subjectOf } from "../compare/comparison";
 import { describeResource } from "./changes";
@@ -38,7 +39,7 @@ function nodesChangedBy(configMap: Step | undefined): string[] {
 export function findRestarts(steps: readonly Step[], places: Places): Restart[] {
   const byName = new Map(steps.map((step) => [subjectOf(step).name, step]));
   return steps.flatMap(({ op, before, after, fields }) => {
-    if (!before || !after || !runsPods(String(after.inputs.kind))) return [];
+    if (!before || !after || !runsPods(qualifiedKind(after.inputs))) return [];
     // A change above the template means that the engine hid the whole value, so the template may have changed.
     const inTemplate = fields.filter(({ path }) => startsWith(path, TEMPLATE) || startsWith(TEMPLATE, path));
     const reasons = new Set(inTemplate.map(({ path }) => reasonFor(path.slice(TEMPLATE.length))));

@@ -114,12 +114,13 @@ function quotasSection({ quotas }: Report): Section {
 function accessSection({ access }: Report): Section {
   const part = (verb: string, texts: readonly string[]): string[] =>
     texts.length > 0 ? [`  - ${verb} ${texts.map(code).join("; ")}`] : [];
+  const alarmsFirst = access.toSorted((a, b) => Number(!a.alarms) - Number(!b.alarms));
   return {
     title: "Access",
-    items: acrossClusters(access, ({ cluster: _, ...change }) => change).map(
-      ([{ object, grants, revokes }, clusters]) =>
+    items: acrossClusters(alarmsFirst, ({ cluster: _, ...change }) => change).map(
+      ([{ object, grants, revokes, alarms }, clusters]) =>
         [
-          `- ${code(object)} on ${shortList(clusters)}`,
+          `- ${code(object)} on ${shortList(clusters)}${alarms ? ` **${alarms.join(", and ")}**` : ""}`,
           ...part("grants", grants),
           ...part("no longer grants", revokes),
         ].join("\n"),

@@ -1,6 +1,8 @@
 /** The mesh as a recording shows it. Nothing here needs the stack, so it works on another commit's recording too. */
+
 import { compareText, valueAt } from "../../../components/common";
 import { formatEndpoint, LINK_LABEL, NO_ENDPOINT, PEER_API, type PeerSpec } from "../../../components/kilo";
+import { isAddition } from "../../recording/origin";
 import { clusterIdOf, type Recording } from "../../recording/recording";
 
 /** A tunnel between two clusters. It carries traffic both ways; `from` is the id that sorts first. */
@@ -26,7 +28,7 @@ export function linksOf({ resources }: Recording): Link[] {
     const { apiVersion, kind, spec } = resource.inputs;
     const remote = valueAt(resource.inputs, ["metadata", "labels", LINK_LABEL]);
     const isLink = apiVersion === PEER_API.apiVersion && kind === PEER_API.kind && typeof remote === "string";
-    return isLink ? [{ holder: clusterIdOf(resource), remote, spec: spec as PeerSpec }] : [];
+    return isLink && !isAddition(resource) ? [{ holder: clusterIdOf(resource), remote, spec: spec as PeerSpec }] : [];
   });
   const specs = new Map(peers.map(({ holder, remote, spec }) => [`${holder} ${remote}`, spec]));
   return peers
