@@ -72,7 +72,7 @@ export class Plan {
     readonly stack: FullStack,
     recorded: Recording,
     earlier: readonly Problem[],
-    private readonly patches: PatchHistory,
+    private readonly patches = new PatchHistory(),
   ) {
     const { order, problems: ofOrder } = orderOf(stack.clusters, recorded, (cluster) => statedBy(stack, cluster));
     this.order = order;

@@ -1,9 +1,10 @@
+import { originOf } from "../../fleet/recording/origin";
 import { resolve } from "node:path";
 import { error, markIn, type Problem, UserError } from "../../components/common";
 import { readChartFolder } from "../../fleet/helm/folder";
 import type { LookInside } from "../../fleet/recording/check-contents";
 import { clusterIdOf, type RecordedResource, type Recording } from "../../fleet/recording/recording";
-import { describeRelease, isRelease, type RecordedRelease, releasePath } from "../../fleet/recording/releases";
+import { describeRelease, isRelease, type RecordedRelease } from "../../fleet/recording/releases";
 import { Fault } from "../../fleet/stack/marks";
 import { contentsOf, parseRendered } from "./contents";
 import { helmTemplate } from "./template";
@@ -34,7 +35,7 @@ export class ChartOpener {
       failures
         .filter(({ release }) => clusterIdOf(release) === cluster.id)
         .map(({ release, cause }) =>
-          error("unreadable-file", releasePath(cluster, release), cause, "Mend that, or leave out --charts."),
+          error("unreadable-file", originOf(cluster, release), cause, "Mend that, or leave out --charts."),
         ),
     );
     return { recording, problems };

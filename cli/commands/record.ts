@@ -1,11 +1,13 @@
 import type { Command } from "commander";
-import { planOf, type StackOptions, withStackOptions } from "../stack-option";
+import { programFor } from "../review/program";
+import { planOf, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
 
 /** Later versions run `bin/flotilla.js record --file PATH` in a checkout of this one, so that call must never change. */
 export function addRecordCommand(program: Command): void {
   withStackOptions(program.command("record"))
     .description("print every resource as versioned JSON, which review can compare against")
     .action(async (options: StackOptions) => {
-      console.log(JSON.stringify((await planOf(options)).recording));
+      const { recording } = await planOf(options);
+      console.log(JSON.stringify({ ...recording, program: await programFor(stackFileOf(options)) }));
     });
 }

@@ -3,7 +3,7 @@ import { suggest } from "../../components/common";
 import { chartOpener, chartsOption } from "../charts/option";
 import { compareLive } from "../review/compare/live";
 import { compareOffline } from "../review/compare/offline";
-import { GATES, type Gate, isGate } from "../review/gates";
+import { GATES, type Gate, gateFailure, isGate } from "../review/gates";
 import { DEFAULT_MAX_BYTES, LEAST_MAX_BYTES, toMarkdown } from "../review/markdown";
 import { buildReport, type Report } from "../review/report";
 import { type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
@@ -63,8 +63,7 @@ export function addReviewCommand(program: Command): void {
       checkUsage(options, command);
       const report = await review(options, command);
       console.log(options.json ? JSON.stringify(report, null, 2) : toMarkdown(report, options.maxBytes));
-      const hit = (options.failOn ?? []).filter((gate) => GATES[gate](report));
-      const failures = [...report.errors, ...(hit.length > 0 ? [`Failing because of --fail-on ${hit.join()}.`] : [])];
+      const failures = [...report.errors, gateFailure(report, options.failOn ?? []) ?? []].flat();
       for (const failure of failures) console.error(failure);
       if (failures.length > 0) process.exitCode = 1;
     });

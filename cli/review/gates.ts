@@ -2,7 +2,7 @@ import type { Action } from "./findings/changes";
 import type { Report } from "./report";
 
 function performs(action: Action): (report: Report) => boolean {
-  return ({ changes }) => changes.some((change) => change.action === action);
+  return ({ changes, others }) => [...changes, ...others].some((change) => change.action === action);
 }
 
 /** What `--fail-on` can name. */
@@ -24,4 +24,12 @@ export type Gate = keyof typeof GATES;
 
 export function isGate(name: string): name is Gate {
   return Object.hasOwn(GATES, name);
+}
+
+/** Why the report fails these gates, if it does. A review that cannot see everything passes none. */
+export function gateFailure(report: Report, gates: readonly Gate[]): string | undefined {
+  const hit = gates.filter((gate) => GATES[gate](report));
+  if (hit.length > 0) return `Failing because of --fail-on ${hit.join()}.`;
+  if (gates.length === 0 || report.programChanges.length === 0) return undefined;
+  return `Failing because of --fail-on ${gates.join()}: the project's program has changed, so this review cannot rule that out.`;
 }

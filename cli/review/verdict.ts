@@ -20,11 +20,13 @@ function totals({ changes, restarts, rotations, drift, access }: Findings): stri
   return amounts.filter(([amount]) => amount > 0).map(([amount, noun]) => count(amount, noun));
 }
 
+const NO_CHANGES = "no changes";
+
 function withoutObjectChanges({ clusters }: Findings): string {
   const lifted = clusters.filter(({ protection }) => protection === "lifted").length;
   if (lifted > 0) return `no object changes, but protection is lifted on ${count(lifted, "cluster")}`;
   const other = clusters.filter(({ before, after, protection }) => protection || !isDeepStrictEqual(before, after));
-  return other.length > 0 ? `no object changes, but new settings for ${count(other.length, "cluster")}` : "no changes";
+  return other.length > 0 ? `no object changes, but new settings for ${count(other.length, "cluster")}` : NO_CHANGES;
 }
 
 function summary(findings: Findings): string {
@@ -36,11 +38,19 @@ function summary(findings: Findings): string {
   return `${changes.some(({ blocked }) => blocked) ? "blocked, with " : ""}${parts.join(", ")} on ${where}`;
 }
 
+function withOthers(findings: Findings): string {
+  const ofObjects = summary(findings);
+  if (findings.others.length === 0) return ofObjects;
+  const others = `${count(findings.others.length, "change")} outside Kubernetes`;
+  return ofObjects === NO_CHANGES ? others : `${ofObjects}; ${others}`;
+}
+
 /** The whole report in one line, the most serious finding first. It holds none of the user's text. */
 export function verdictOf(findings: Findings): string {
-  const { mode, errors, skipped } = findings;
+  const { mode, errors, skipped, programChanges } = findings;
   if (errors.length > 0) return mode === "live" ? "the preview failed" : "the review failed";
-  return skipped.length > 0
-    ? `${count(skipped.length, "cluster")} skipped; otherwise ${summary(findings)}`
-    : summary(findings);
+  const seen = withOthers(findings);
+  if (programChanges.length > 0)
+    return `the program has changed, with unknown effects${seen === NO_CHANGES ? "" : `; also ${seen}`}`;
+  return skipped.length > 0 ? `${count(skipped.length, "cluster")} skipped; otherwise ${seen}` : seen;
 }

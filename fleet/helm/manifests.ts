@@ -3,12 +3,12 @@ import type { Manifest } from "../recording/recording";
 import { Fault } from "../stack/marks";
 import { readHelmYaml } from "./yaml";
 
-/** Templates leave many keys empty, which Kubernetes takes as absent. */
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((item) => item !== null).map(withoutNulls);
+/** Templates leave many keys and list entries empty, which Kubernetes takes as absent. */
+function withoutBlanks(value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => item !== null).map(withoutBlanks);
   if (!isPlainObject(value)) return value;
   const entries = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item)]));
+  return Object.fromEntries(entries.map(([key, item]) => [key, withoutBlanks(item)]));
 }
 
 function objectsOf(document: unknown): Manifest[] {
@@ -27,5 +27,5 @@ function objectsOf(document: unknown): Manifest[] {
 export function readManifests(text: string): Manifest[] {
   const documents = readHelmYaml(text);
   if (documents instanceof Fault) throw new UserError(`What a chart has rendered cannot be read. ${documents.cause}`);
-  return documents.map(withoutNulls).flatMap(objectsOf);
+  return documents.map(withoutBlanks).flatMap(objectsOf);
 }

@@ -1,9 +1,10 @@
 /** Whose each Helm release is, and whether Helm could act on it. */
+import { originOf } from "../recording/origin";
 import { error, markIn, type Problem, type Problems, type ReleaseMark } from "../../components/common";
 import { warning } from "../helm/warnings";
 import type { RememberedCluster } from "../memory";
 import type { Cluster } from "../model";
-import { describeRelease, type RecordedRelease, releaseId, releasePath } from "../recording/releases";
+import { describeRelease, type RecordedRelease, releaseId } from "../recording/releases";
 import type { KubeClient } from "./client";
 import { adoptCommand } from "./ownership";
 import { type History, historyOf, type Revision } from "./release-history";
@@ -63,7 +64,7 @@ export function blockageOf(cluster: Cluster, { newest, hasEverWorked }: History)
 }
 
 function* problemsOf(cluster: Cluster, { wanted, history }: FoundRelease, isRemembered: boolean): Problems {
-  const path = releasePath(cluster, wanted);
+  const path = originOf(cluster, wanted);
   const subject = `On cluster ${cluster.name}, ${describeRelease(wanted)}`;
   if (!history) {
     const cause = `${subject} is gone, and a plain up does not notice that.`;

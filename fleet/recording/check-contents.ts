@@ -1,9 +1,10 @@
 /** The checks of what charts hold, once a command has looked inside them. */
+import { originOf } from "./origin";
 import { error, groupBy, type Problem } from "../../components/common";
 import type { Cluster, Stack } from "../model";
 import { checkPods } from "./check-pods";
 import { describeObject, identityOf, isPatch, type RecordedObject, type Recording, stackKeyOf } from "./recording";
-import { describeRelease, type RecordedRelease, releasePath } from "./releases";
+import { describeRelease, type RecordedRelease } from "./releases";
 
 /** Gives each release its `contents`, or a problem that says why it has none. */
 export type LookInside = (recording: Recording, stack: Stack) => Promise<{ recording: Recording; problems: Problem[] }>;
@@ -25,7 +26,7 @@ function checkShared(
       ([other, group]) =>
         error(
           "duplicate",
-          releasePath(cluster, release),
+          originOf(cluster, release),
           `Both this chart and ${other} make ${group.map(describeObject).join(", ")}.`,
           "Turn it off or rename it in the chart's values, or take it out of the other.",
         ),
@@ -37,7 +38,7 @@ function checkShared(
 
 /** The stack's own objects come along, since they bring the labels that a chart's pods may select. */
 function checkPodsIn(cluster: Cluster, objects: readonly RecordedObject[], release: RecordedRelease): Problem[] {
-  const path = releasePath(cluster, release);
+  const path = originOf(cluster, release);
   const known = new Set(checkPods(cluster, objects).map(({ cause }) => cause));
   try {
     const all = checkPods(cluster, [...objects, ...(release.contents ?? [])]);

@@ -26,20 +26,13 @@ import {
   stackKeyOf,
 } from "./recording";
 import { keyOf, makersAmong, referencesOf } from "./references";
+import { isRelease } from "./releases";
 
 /** For a resource, those that must be ready first. All go by their logical names. */
 export type Order = ReadonlyMap<string, readonly string[]>;
 
 /** What each feature requires of a cluster, by its key. */
 type Stated = Readonly<Record<string, readonly Requirement[]>>;
-
-export function isChart({ type }: RecordedResource): boolean {
-  return type === "kubernetes:helm.sh/v3:Release";
-}
-
-function isManifest(resource: RecordedResource): resource is RecordedObject {
-  return isObject(resource) && !isChart(resource);
-}
 
 function goesFirst({ inputs }: RecordedResource): boolean {
   return ["Namespace", "CustomResourceDefinition"].includes(qualifiedKind(inputs));
@@ -58,8 +51,8 @@ function followReferences(graph: Graph, cluster: Cluster, objects: readonly Reco
 
 /** What a chart holds is not known, so it comes after every namespace and CRD of the user's, and after its own. */
 function placeCharts(graph: Graph, resources: readonly RecordedResource[]): void {
-  const first = resources.filter(isManifest).filter(goesFirst);
-  for (const chart of resources.filter(isChart)) {
+  const first = resources.filter(isObject).filter(goesFirst);
+  for (const chart of resources.filter(isRelease)) {
     const home = identityOf({ apiVersion: "v1", kind: "Namespace", metadata: { name: `${chart.inputs.namespace}` } });
     for (const each of first)
       if (isAddition(each) || identityOf(each.inputs) === home) graph.add(chart.name, each.name);
@@ -116,8 +109,8 @@ function followRequirements(graph: Graph, objects: readonly RecordedObject[], st
 
 function describe(resource: RecordedResource): string[] {
   if (resource.type === WAVE_TYPE) return ["an earlier wave"];
-  if (isChart(resource)) return [`the chart ${resource.traits?.addition}`];
-  return isManifest(resource) ? [describeObject(resource.inputs)] : [];
+  if (isRelease(resource)) return [`the chart ${resource.traits?.addition}`];
+  return isObject(resource) ? [describeObject(resource.inputs)] : [];
 }
 
 /** It is reported at an entry with `after`, if the ring has one, since that is what a user can take away. */
@@ -162,7 +155,7 @@ export function orderOf(
   const byCluster = groupBy(resources, clusterIdOf);
   const problems = clusters.flatMap((cluster) => {
     const own: RecordedResource[] = byCluster.get(cluster.id) ?? [];
-    const [additions, objects] = [own.filter(isAddition), own.filter(isManifest)];
+    const [additions, objects] = [own.filter(isAddition), own.filter(isObject)];
     if (additions.length === 0) return [];
     followReferences(graph, cluster, objects);
     placeCharts(graph, own);

@@ -41,12 +41,22 @@ export interface RecordedCluster {
   readonly context: string;
 }
 
+/** The project's own program, which a recording does not run. */
+export interface RecordedProgram {
+  /** True if it imports more than Flotilla's fleet, and so can make resources of its own. */
+  readonly custom: boolean;
+  /** A digest of each of its files, settings and packages, by a name that a person can read. */
+  readonly parts: Readonly<Record<string, string>>;
+}
+
 /** What a program would register, in order. It is plain JSON, which later versions read from earlier commits. */
 export interface Recording {
   readonly version: typeof RECORDING_VERSION;
   readonly stack: string;
   /** Absent if a component was recorded alone. */
   readonly clusters?: readonly RecordedCluster[];
+  /** Only in what `flotilla record` prints in a Pulumi project. */
+  readonly program?: RecordedProgram;
   readonly resources: readonly RecordedResource[];
 }
 

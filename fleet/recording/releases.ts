@@ -1,7 +1,6 @@
 /** Helm releases in a recording, whichever feature makes them. */
-import { groupBy, type Path, type PlainObject, RELEASE_TYPE } from "../../components/common";
-import { type Cluster, clusterPath } from "../model";
-import { clusterIdOf, type RecordedObject, type RecordedResource, type Recording, stackKeyOf } from "./recording";
+import { groupBy, type PlainObject, RELEASE_TYPE } from "../../components/common";
+import { clusterIdOf, type RecordedObject, type RecordedResource, type Recording } from "./recording";
 
 export const RELEASE_KIND = "Helm release";
 
@@ -53,10 +52,4 @@ export function describeRelease(release: RecordedRelease): string {
 /** Its address, or its folder. */
 export function describeChart({ inputs: { chart, repositoryOpts } }: RecordedRelease): string {
   return repositoryOpts?.repo ? `${chart} from ${repositoryOpts.repo}` : chart;
-}
-
-/** Where the stack declares it. */
-export function releasePath(cluster: Cluster, release: RecordedResource): Path {
-  const entry = release.traits?.addition;
-  return clusterPath(cluster, stackKeyOf(release), ...(entry === undefined ? [] : [entry]));
 }

@@ -1,11 +1,10 @@
 /** A file of Kubernetes manifests, read as kubectl reads it. No message quotes it, since it may hold a Secret. */
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
 import { ANY, matches, type Path } from "../../components/common";
-import { BLANK, Fault, Respelt } from "./marks";
-import { DATE, INFINITE, readScalar } from "./scalars";
+import { Fault } from "./marks";
+import { readKubernetesScalar } from "./scalars";
 import { syntaxFault } from "./syntax";
 
-const BOOLEAN = /^(?:(y|Y|yes|Yes|YES|on|On|ON)|n|N|no|No|NO|off|Off|OFF)$/;
 const MOST_ALIASES = 10_000;
 
 const TAGGED = new Fault(
@@ -23,20 +22,10 @@ export function holdsManifests(path: Path): boolean {
   return ["clusters", "profiles"].some((top) => matches(path, [top, ANY, "objects", ANY]));
 }
 
-/** kubectl differs from Pulumi in two ways: `yes` and `off` are booleans, and a date stays text. */
-function kubectlScalar(typed: string): unknown {
-  const word = BOOLEAN.exec(typed);
-  if (word) return word[1] !== undefined;
-  const value = readScalar(typed);
-  if (value instanceof Respelt) return value.value;
-  if (value === INFINITE) return Number.NaN;
-  return value === BLANK ? null : value === DATE ? typed : value;
-}
-
 function plainData(document: Document): unknown {
   visit(document, {
     Scalar(_, node) {
-      if (node.type === "PLAIN" && !node.tag && typeof node.value === "string") node.value = kubectlScalar(node.value);
+      if (node.type === "PLAIN" && !node.tag && typeof node.value === "string") node.value = readKubernetesScalar(node.value);
     },
     Alias(_, alias, ancestors) {
       const anchored = alias.resolve(document);

@@ -52,3 +52,15 @@ export function readScalar(typed: string): unknown {
   if (value === undefined) return typed;
   return String(value) === typed ? value : new Respelt(typed, value);
 }
+
+const OLD_BOOLEAN = /^(?:(y|Y|yes|Yes|YES|on|On|ON)|n|N|no|No|NO|off|Off|OFF)$/;
+
+/** As kubectl and Helm read it. Their library is older than Pulumi's: `yes` and `off` are booleans, and a date is text. */
+export function readKubernetesScalar(typed: string): unknown {
+  const word = OLD_BOOLEAN.exec(typed);
+  if (word) return word[1] !== undefined;
+  const value = readScalar(typed);
+  if (value instanceof Respelt) return value.value;
+  if (value === INFINITE) return Number.NaN;
+  return value === BLANK ? null : value === DATE ? typed : value;
+}

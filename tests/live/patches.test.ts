@@ -34,7 +34,7 @@ const STACK = `config:
     a:
       context: a
       nodes: { one: {} }
-      devicePlugin: { configs: { one: { version: v1 } }, defaultConfig: one }
+      devicePlugin: { nodeSelector: { rack: "1.0" }, configs: { one: { version: v1 } }, defaultConfig: one }
       patches:
         node: { target: { kind: Node }, json: [{ op: add, path: /metadata/labels/rack, value: "1.0" }] }
         config: { target: { kind: ConfigMap }, merge: "data: { two: 'version: v1' }" }
@@ -133,7 +133,7 @@ describe("patches", () => {
     symlinkSync(join(ROOT, "node_modules"), join(cwd, "node_modules"));
     const { code, output, changes } = await live.pulumi(["up", "--yes", "--skip-preview"], { cwd });
     assert.notEqual(code, 0);
-    assert.equal(output.match(/mine has 1 problem/g)?.length, 1, output);
+    assert.equal(output.match(/patches\.p\.target/g)?.length, 1, output);
     assert.doesNotMatch(output, /promises were still active|^\s+at .*:\d+/m);
     assert.deepEqual(changes, []);
   });

@@ -28,9 +28,18 @@ export interface Comparison {
   /** The differences between Pulumi's state and the objects in the clusters. */
   readonly drift: readonly Step[];
   readonly skipped?: readonly Skipped[];
+  /** The parts of the project's own program that differ. If there is any, the steps may be incomplete. */
+  readonly programChanges?: readonly string[];
+  /** Set if each side was recorded by another package of Flotilla. */
+  readonly versions?: { readonly before: string; readonly after: string };
   readonly warnings: readonly string[];
   /** If there is any error, the steps are incomplete. */
   readonly errors: readonly string[];
+}
+
+/** The old side of an offline comparison. */
+export interface Base extends Partial<Pick<Comparison, "programChanges" | "versions" | "warnings">> {
+  readonly recording: Recording;
 }
 
 export function emptyRecording(stack: string): Recording {

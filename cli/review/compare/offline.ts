@@ -1,49 +1,36 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename } from "node:path";
 import { UserError } from "../../../components/common";
 import { plan } from "../../../fleet/plan";
-import type { Recording } from "../../../fleet/recording/recording";
 import { type Sources, sourcesFromFile, stackNameOf } from "../../../fleet/stack/sources";
 import type { ChartOpener } from "../../charts/opener";
-import { type Comparison, emptyRecording, failedComparison } from "./comparison";
+import { changedBetween, changedParts, programFor } from "../program";
+import { type Base, type Comparison, failedComparison } from "./comparison";
 import { recordAtRef } from "./git-ref";
 import { predictSteps } from "./predict";
 import { parseRecording } from "./recording-json";
 
-interface Side {
-  readonly recording: Recording;
-  readonly warnings: readonly string[];
+async function readRecording(base: string, file: string): Promise<Base> {
+  const recording = parseRecording(readFileSync(base, "utf8"), base);
+  const program = await programFor(file);
+  const unknown = `${base} does not say what the project's program was. A resource that has left that program is not shown.`;
+  const warnings = program && !recording.program ? [unknown] : [];
+  return { recording, warnings, programChanges: changedParts(recording.program, program) };
 }
 
 /** Another stack's file is recorded under this stack's name and project, or every object's owner annotation would differ. */
-async function readBaseFile(
-  base: string,
-  { stackName, project, folder = "." }: Sources,
-  charts?: ChartOpener,
-): Promise<Side> {
-  const side = async (recording: Recording, at: string): Promise<Side> => ({
-    recording: (await charts?.openBase(recording, at)) ?? recording,
-    warnings: [],
-  });
-  if (base.endsWith(".json")) return side(parseRecording(readFileSync(base, "utf8"), base), folder);
+async function readBaseFile(base: string, file: string, sources: Sources, charts?: ChartOpener): Promise<Base> {
+  const { stackName, project, folder = "." } = sources;
+  const opened = async (old: Base, at: string): Promise<Base> =>
+    charts ? { ...old, recording: await charts.openBase(old.recording, at) } : old;
+  if (base.endsWith(".json")) return opened(await readRecording(base, file), folder);
   try {
     const { recording, stack } = await plan({ ...sourcesFromFile(base, stackName), project });
-    return side(recording, stack.folder);
+    return opened({ recording, programChanges: await changedBetween(base, file) }, stack.folder);
   } catch (cause) {
     throw cause instanceof UserError
       ? new UserError(`The base, ${base}, cannot be recorded.\n\n${cause.message}`)
       : cause;
   }
-}
-
-async function readBaseRef(ref: string, file: string, stack: string, charts?: ChartOpener): Promise<Side> {
-  const { recording, ownCode } = await recordAtRef(file, ref, charts?.openBase);
-  if (!recording) {
-    const warning = `${ref} has no ${basename(file)}, so the stack is compared with an empty fleet.`;
-    return { recording: emptyRecording(stack), warnings: [warning] };
-  }
-  const warning = `${ref} does not hold Flotilla's code, so both sides were recorded by the installed version.`;
-  return { recording, warnings: ownCode ? [] : [warning] };
 }
 
 /** Compares a stack file with `base`: a stack file, a recording, or else a git ref. It contacts no cluster. */
@@ -52,12 +39,24 @@ export async function compareOffline(file: string, base: string, charts?: ChartO
   try {
     const sources = sourcesFromFile(file);
     const isFile = existsSync(base) && !statSync(base).isDirectory();
-    const old = await (isFile ? readBaseFile(base, sources, charts) : readBaseRef(base, file, stack, charts));
+    const old = await (isFile ? readBaseFile(base, file, sources, charts) : recordAtRef(file, base, charts?.openBase));
     // After the base, so that this process uses little memory while a child process records the ref.
     const head = await plan(sources, charts?.lookInside);
     const [before, after] = [old.recording, head.recording];
-    const warnings = [...old.warnings, ...(charts?.warnings ?? []), ...head.format(head.warnings)];
-    return { stack, base, before, after, steps: predictSteps(before, after), drift: [], warnings, errors: [] };
+    const warnings = [...(old.warnings ?? []), ...(charts?.warnings ?? []), ...head.format(head.warnings)];
+    const { programChanges, versions } = old;
+    return {
+      stack,
+      base,
+      before,
+      after,
+      steps: predictSteps(before, after),
+      drift: [],
+      programChanges,
+      versions,
+      warnings,
+      errors: [],
+    };
   } catch (cause) {
     // Report the failure, so that it replaces the earlier report on the pull request.
     if (cause instanceof UserError) return failedComparison(stack, base, [cause.message]);

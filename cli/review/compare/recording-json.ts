@@ -21,6 +21,7 @@ const recordingSchema = z.object({
   clusters: z.array(
     z.object({ id: z.string(), name: z.string(), role: z.enum(["hub", "spoke"]), context: z.string() }),
   ),
+  program: z.object({ custom: z.boolean(), parts: z.record(z.string(), z.string()) }).optional(),
   resources: z.array(
     z.object({
       type: z.string(),

@@ -45,7 +45,8 @@ const UNINSTALLS = "uninstalls the chart, **and the CRDs among its templates too
 
 /** Only Kubernetes objects, Helm releases and generated passwords are reported, not components or providers. */
 export function isReported(resource: RecordedResource): boolean {
-  return isObject(resource) || isRelease(resource) || isPassword(resource);
+  // A component of the provider's, such as a ConfigFile in a user's program, has no metadata.
+  return (isObject(resource) && resource.inputs.metadata !== undefined) || isRelease(resource) || isPassword(resource);
 }
 
 /** A patch goes by Pulumi's name for it, such as `NodePatch`, because the node itself is neither made nor deleted. */

@@ -9,17 +9,22 @@ import { type ClusterChange, findClusters } from "./clusters";
 import { type Drift, findDrift } from "./drift";
 import { findMeshChanges, type MeshFindings } from "./links";
 import { findMoves, type Move } from "./moves";
+import { findOthers, type OtherChange } from "./others";
 import { Places } from "./places";
 import { findQuotas, type QuotaChange } from "./quotas";
 import { findRestarts, type Restart } from "./restarts";
 import { findRotations, type Rotation } from "./rotations";
 
-export interface Findings extends MeshFindings, Pick<Comparison, "stack" | "base" | "errors" | "warnings"> {
+export interface Findings
+  extends MeshFindings,
+    Pick<Comparison, "stack" | "base" | "errors" | "warnings" | "versions"> {
   readonly mode: "offline" | "live";
   readonly skipped: readonly Skipped[];
+  readonly programChanges: readonly string[];
   readonly clusters: readonly ClusterChange[];
   readonly changes: readonly Change[];
   readonly charts: readonly ChartChange[];
+  readonly others: readonly OtherChange[];
   readonly restarts: readonly Restart[];
   readonly moves: readonly Move[];
   readonly rotations: readonly Rotation[];
@@ -34,7 +39,7 @@ function sorted(steps: readonly Step[]): Step[] {
 }
 
 export function findingsOf(comparison: Comparison): Findings {
-  const { stack, base, errors, warnings, skipped = [] } = comparison;
+  const { stack, base, errors, warnings, skipped = [], programChanges = [], versions } = comparison;
   const places = new Places(comparison);
   const steps = sorted([...comparison.steps, ...deliveredSteps(comparison), ...stepsInCharts(comparison)]);
   const changes = findChanges(steps, places);
@@ -45,9 +50,12 @@ export function findingsOf(comparison: Comparison): Findings {
     errors,
     warnings,
     skipped,
+    programChanges,
+    versions,
     clusters: findClusters(steps, places),
     changes,
     charts: findChartChanges(steps, changes),
+    others: findOthers(steps, comparison),
     restarts: findRestarts(steps, places),
     moves: findMoves(steps, places),
     rotations: findRotations(steps, places),

@@ -1,6 +1,7 @@
 import type { Report } from "../report";
 import { deletionsSection } from "./deletions";
 import { bytes, fitSections, leastRoomFor, type Section } from "./layout";
+import { othersSection, programNotes } from "./program";
 import { detailSections, obstacleSections } from "./sections";
 import { code } from "./text";
 
@@ -21,9 +22,9 @@ function filled(sections: readonly Section[]): Section[] {
 
 /** The report in at most `maxBytes` bytes. Deletions get their room first, and the other sections share the rest. */
 export function toMarkdown(report: Report, maxBytes = DEFAULT_MAX_BYTES): string {
-  const head = [`## Stack ${code(report.stack)}: ${report.verdict}`, originOf(report)];
+  const head = [`## Stack ${code(report.stack)}: ${report.verdict}`, ...programNotes(report), originOf(report)];
   const obstacles = filled(obstacleSections(report));
-  const sections = [...obstacles, ...filled(detailSections(report))];
+  const sections = [...obstacles, ...filled([othersSection(report), ...detailSections(report)])];
   const roomAfter = (parts: readonly string[]): number => maxBytes - bytes([...parts, "", ""].join("\n\n"));
   const deletions = deletionsSection(report, roomAfter(head) - leastRoomFor(sections) - 2);
   const texts = fitSections(sections, roomAfter([...head, ...deletions]));

@@ -1,6 +1,6 @@
 /** A JSON patch, as in RFC 6902. The library applies it, and this says why an operation fails. */
 import { applyPatch, type Operation as LibraryOperation, Pointer } from "rfc6902";
-import { isPlainObject, type PlainObject, valueAt } from "../data";
+import { isPlainObject, type PlainObject, valueAt, withoutNulls } from "../data";
 import { nearest } from "../suggest";
 import { holdsToken, isToken, ONLY_AT_RUN, REPLACE_WHOLE, type Tokens } from "./deferred";
 import { PatchFailure } from "./failure";
@@ -67,14 +67,6 @@ function applyOperation(holder: { object: unknown }, operation: Operation, index
   throw op === "test"
     ? new PatchFailure("conflict", [index], `it has another value at ${path}`, "See the object with: flotilla render")
     : new PatchFailure("invalid-value", [index], `${from} cannot be moved into itself`, "Change from or path.");
-}
-
-/** To Kubernetes, a field that is `null` is absent. */
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isPlainObject(value)) return value;
-  const entries = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item)]));
 }
 
 export function applyJson(object: PlainObject, operations: readonly Operation[], tokens: Tokens): unknown {

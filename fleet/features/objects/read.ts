@@ -10,6 +10,7 @@ import {
   sortedEntries,
   under,
   valueAt,
+  withoutNulls,
 } from "../../../components/common";
 import { describeObject, type Manifest, qualifiedKind } from "../../recording/recording";
 import { withoutServerFields } from "./exported";
@@ -42,15 +43,6 @@ function together(parts: readonly (readonly [at: Path, reading: Reading])[]): Re
     found: parts.flatMap(([at, { found }]) => found.map((each) => ({ ...each, within: [...at, ...each.within] }))),
     problems: parts.flatMap(([at, { problems }]) => under(at, problems)),
   };
-}
-
-/** To Kubernetes, a key that is null is not set. */
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isPlainObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, part]) => (part === null ? [] : [[key, withoutNulls(part)]])),
-  );
 }
 
 /** Refuses what would change on its way through Pulumi. In a CRD's schema, the server itself rounds a large number. */

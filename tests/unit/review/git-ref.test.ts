@@ -1,29 +1,14 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { flotilla, folderWith, ROOT, stackFileText } from "../../support/offline";
 import { listed } from "./fleet";
+import { repositoryWith } from "./repository";
 
 const CODE = ["bin", "cli", "components", "fleet", "sandbox", "package.json", "package-lock.json", "tsconfig.json"];
 const stack = (gpu) =>
   stackFileText({ clusters: { gpu: { context: "gpu", devicePlugin: { nodeSelector: { gpu } } } } });
-
-function repositoryWith(files) {
-  const folder = folderWith({ ".gitignore": "node_modules\n", ...files });
-  const settings = ["user.name=Test", "user.email=test@example.com", "commit.gpgSign=false"].flatMap((each) => [
-    "-c",
-    each,
-  ]);
-  const git = (...args) => execFileSync("git", [...settings, ...args], { cwd: folder, encoding: "utf8" });
-  git("init", "--quiet", "--initial-branch=main");
-  const commit = (branch) => {
-    git("add", "--all");
-    git("commit", "--quiet", `--message=${branch}`);
-    git("branch", branch);
-  };
-  return { folder, git, commit };
-}
 
 describe("flotilla review against a git ref", function () {
   this.timeout(180_000);
