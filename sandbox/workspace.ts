@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parse, stringify } from "yaml";
 import type { Project } from "../fleet/stack/project";
 import { readJson, replaceLink, writeJson, writePrivate } from "./system/files";
@@ -62,7 +63,7 @@ export class Workspace {
       KUBECONFIG: kubeconfig,
       KUBECACHEDIR: join(this.folder, "kubectl-cache"),
       PULUMI_HOME: home,
-      PULUMI_BACKEND_URL: `file://${this.folder}`,
+      PULUMI_BACKEND_URL: pathToFileURL(this.folder).href,
       PULUMI_STACK: this.stack,
       PULUMI_OPTION_CONFIG_FILE: this.overlayFile,
       PULUMI_CONFIG_PASSPHRASE: null,

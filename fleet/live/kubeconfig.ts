@@ -150,7 +150,7 @@ export function accessTo(context: string, configs: readonly Kubeconfig[]): Acces
     const fix = suggest(
       context,
       contexts.map(({ name }) => name),
-      "Set KUBECONFIG or this cluster's kubeconfig key. For local clusters, run: npm start",
+      "Set KUBECONFIG or this cluster's kubeconfig key. For local clusters, run: npx flotilla sandbox up",
     );
     throw new AccessError(error("no-access", ["context"], `The kubeconfig has no context "${context}".`, fix));
   }
