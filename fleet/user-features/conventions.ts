@@ -10,6 +10,8 @@ import { BUILT_IN } from "../stack/schema";
 type Fault = readonly [cause: string, fix: string];
 
 const NAMING = "Give the component the name that deploy gets, and each child scope.id(...).";
+/** The resources above the components. */
+const FRAME = ["flotilla:fleet:Fleet", "flotilla:fleet:Wave", SITE_TYPE];
 const BUILT_IN_PARTS = ["provider", "nodes", ...BUILT_IN.componentKeys];
 
 /** A resource, the cluster that it is under, and its ancestor directly under that cluster. */
@@ -23,7 +25,7 @@ function descentsOf({ resources }: Recording): Descent[] {
   const sites = new Set(resources.filter(({ type }) => type === SITE_TYPE).map(({ name }) => name));
   const byName = new Map<string | undefined, Descent>();
   return resources
-    .filter(({ type }) => !type.startsWith("flotilla:fleet:"))
+    .filter(({ type }) => !FRAME.includes(type))
     .map((resource) => {
       const { parent = "" } = resource;
       const own = { top: resource, clusterId: sites.has(parent) ? parent.split("/")[0] : undefined };

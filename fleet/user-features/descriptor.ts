@@ -3,7 +3,7 @@ import { z } from "zod";
 import { dnsLabel, error, type Problem, type Problems, parse, refusal, under } from "../../components/common";
 import { allWarnings } from "../accept";
 import type { Feature, ListedFeature } from "../features/feature";
-import { type Catalog, catalogOf, LOADER_KEYS } from "../stack/catalog";
+import { type Catalog, catalogOf, LOADER_KEYS, type WholeStack } from "../stack/catalog";
 
 const method = z
   .unknown()
@@ -46,10 +46,22 @@ const descriptor = z.strictObject({
   connect: method.optional(),
 } satisfies Record<keyof Feature, z.ZodType>);
 
-/** The fields that a parsed stack and cluster have besides their keys, and the logical names of a cluster's own parts. */
+/** The fields that a parsed stack has besides its keys. */
+const STACK_FIELDS: Record<Exclude<keyof WholeStack, keyof Catalog["stackSchema"]["shape"]>, true> = {
+  name: true,
+  project: true,
+  folder: true,
+  hub: true,
+  secretNames: true,
+  unseenSecrets: true,
+  dropped: true,
+  catalog: true,
+};
+
 const RESERVED = {
-  stack: ["name", "project", "hub", "secretNames", "unseenSecrets", "dropped", "catalog", ...Object.keys(LOADER_KEYS)],
-  cluster: ["name", "switchedOff", "cluster", "provider"],
+  stack: Object.keys({ ...STACK_FIELDS, ...LOADER_KEYS }),
+  // A parsed cluster's fields, the logical names of its own parts, and its stack outputs.
+  cluster: ["name", "switchedOff", "cluster", "provider", "fence", "forgotten", "helmReleases"],
 };
 
 /** A feature's key becomes a part of logical names, in kebab case, and must be found again from that. */

@@ -52,6 +52,14 @@ describe("a feature of the user's", () => {
     assert.ok(plan.requirements.edge.some(({ kind, name }) => kind === "PriorityClass" && name === "high"));
   });
 
+  it("stands beside the built-in components, objects and charts", async () => {
+    const charts = { app: { chart: "oci://registry.example.com/app", version: "1.0.0", namespace: "app" } };
+    const objects = { note: { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "note", namespace: "default" } } };
+    const patches = { more: { target: { component: "beacon", kind: "Deployment" }, merge: { spec: { replicas: 3 } } } };
+    const { recording } = await planIn(stackWith({ nodes: { n1: {} }, kilo: {}, charts, objects, patches }));
+    assert.equal(manifest(recording, "Deployment", "beacon").spec.replicas, 3);
+  });
+
   it("is turned off by false and by retire", async () => {
     for (const edge of [{ beacon: false }, { retire: true }])
       assert.deepEqual(imagesOf((await planIn(stackWith(edge))).recording), []);
