@@ -2,7 +2,7 @@
 # A hub, a GPU spoke and an edge spoke. `npm start` deploys this onto local clusters.
 config:
   flotilla:accept:
-    moving-tag: Nova's image has no fixed tag to name in a sample. In a real fleet, set its digest instead.
+    moving-tag: Nova's and the agents' images have no fixed tag. A real fleet sets their digests instead.
 
   flotilla:profiles:
     datacenter:

@@ -2,7 +2,7 @@
 # What staging and prod share. A change here reaches both, so try it in Pulumi.staging.yaml first.
 config:
   flotilla:accept:
-    moving-tag: Nova's image has no fixed tag to name in a sample. In a real fleet, set its digest instead.
+    moving-tag: Nova's and the agents' images have no fixed tag. A real fleet sets their digests instead.
 
   flotilla:profiles:
     datacenter:

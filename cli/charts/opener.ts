@@ -1,8 +1,8 @@
-import { originOf } from "../../fleet/recording/origin";
 import { resolve } from "node:path";
 import { error, markIn, type Problem, UserError } from "../../components/common";
 import { readChartFolder } from "../../fleet/helm/folder";
 import type { LookInside } from "../../fleet/recording/check-contents";
+import { originOf } from "../../fleet/recording/origin";
 import { clusterIdOf, type RecordedResource, type Recording } from "../../fleet/recording/recording";
 import { describeRelease, isRelease, type RecordedRelease } from "../../fleet/recording/releases";
 import { Fault } from "../../fleet/stack/marks";

@@ -21,7 +21,8 @@ export function readHelmYaml(text: string): unknown[] | Fault {
         visit(document, {
           Scalar(_, node) {
             const isTyped = node.tag ? node.tag !== STRING_TAG : node.type === "PLAIN";
-            if (isTyped && typeof node.value === "string" && node.value !== "<<") node.value = readKubernetesScalar(node.value);
+            if (isTyped && typeof node.value === "string" && node.value !== "<<")
+              node.value = readKubernetesScalar(node.value);
           },
         });
         // By way of JSON, as in Helm. That also refuses an alias within its own anchor.

@@ -1,9 +1,10 @@
 /** Whose each Helm release is, and whether Helm could act on it. */
-import { originOf } from "../recording/origin";
+
 import { error, markIn, type Problem, type Problems, type ReleaseMark } from "../../components/common";
 import { warning } from "../helm/warnings";
 import type { RememberedCluster } from "../memory";
 import type { Cluster } from "../model";
+import { originOf } from "../recording/origin";
 import { describeRelease, type RecordedRelease, releaseId } from "../recording/releases";
 import type { KubeClient } from "./client";
 import { adoptCommand } from "./ownership";

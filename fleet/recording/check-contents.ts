@@ -1,8 +1,9 @@
 /** The checks of what charts hold, once a command has looked inside them. */
-import { originOf } from "./origin";
+
 import { error, groupBy, type Problem } from "../../components/common";
 import type { Cluster, Stack } from "../model";
 import { checkPods } from "./check-pods";
+import { originOf } from "./origin";
 import { describeObject, identityOf, isPatch, type RecordedObject, type Recording, stackKeyOf } from "./recording";
 import { describeRelease, type RecordedRelease } from "./releases";
 

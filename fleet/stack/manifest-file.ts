@@ -25,7 +25,8 @@ export function holdsManifests(path: Path): boolean {
 function plainData(document: Document): unknown {
   visit(document, {
     Scalar(_, node) {
-      if (node.type === "PLAIN" && !node.tag && typeof node.value === "string") node.value = readKubernetesScalar(node.value);
+      if (node.type === "PLAIN" && !node.tag && typeof node.value === "string")
+        node.value = readKubernetesScalar(node.value);
     },
     Alias(_, alias, ancestors) {
       const anchored = alias.resolve(document);

@@ -8,12 +8,31 @@ import { serveChart } from "../support/chart-server";
 import { startLive, temporaryFolder } from "../support/live";
 import { ROOT } from "../support/offline";
 import { assertHidden } from "../support/secrets";
+import { object } from "../unit/objects/support";
 
 const SECRETS = { app: "app-4f1c9a7e52d0b368", repository: "repo-91be07d3c5a2f846" };
 /** What somebody gave to a release by hand, before the stack took it over. */
 const OLD_PASSWORD = "old-6a0d83f1e97c45b2";
+const GADGET_API = "example.com/v1";
 const RELEASE = "kubernetes:helm.sh/v3:Release";
 const TYPED = { ports: [], empty: {}, big: 12345678, ratio: 0.5, zero: 0, off: false, blank: "", holes: [null, 1] };
+
+/** A component that needs one of the user's objects, a patch of it, and an object of a kind that a chart brings. */
+function besideCharts(version) {
+  return {
+    devicePlugin: { nodeSelector: { accelerator: "nvidia" } },
+    workloadDefaults: { priorityClassName: "platform" },
+    patches: { release: { target: { kind: "DaemonSet" }, merge: { metadata: { labels: { release: version } } } } },
+    objects: {
+      priority: object("scheduling.k8s.io/v1", "PriorityClass", "platform", { value: 1000 }),
+      login: object("v1", "Secret", "gadgets/login", {
+        stringData: { password: { secret: "app" } },
+        after: ["gadget"],
+      }),
+      first: object(GADGET_API, "Gadget", "gadgets/first", { after: ["gadget"] }),
+    },
+  };
+}
 
 describe("a stack with patches, objects and charts of the user's", () => {
   const loopback = new Loopback();
@@ -33,6 +52,7 @@ describe("a stack with patches, objects and charts of the user's", () => {
   const deploy = async (verb, ...args) => keep(await live[verb](["--diff", ...args], { env: env() }));
   const flotilla = async (...args) => keep(await live.flotilla([...args, "--stack=test"], { env: env() }));
   const changed = ({ changes }) => changes.map(({ op, name }) => `${op} ${name}`).sort();
+  const plugin = () => live.kube("site").get("apps/v1", "DaemonSet", "nvidia-device-plugin", "nvidia-device-plugin");
   const received = async (name, namespace) => {
     const { data } = await live.kube("site").get("v1", "Secret", name, namespace);
     return { version: atob(data.version), ...JSON.parse(atob(data.values)) };
@@ -64,7 +84,8 @@ describe("a stack with patches, objects and charts of the user's", () => {
       },
       legacy: { chart: `oci://${host}/gadget`, version, namespace: "tools", values: { password } },
     };
-    const site = { context: "site", nodes: { "gpu-1": { labels: { accelerator: "nvidia" } } }, charts, ...cluster };
+    const nodes = { "gpu-1": { labels: { accelerator: "nvidia" } } };
+    const site = { context: "site", nodes, charts, ...besideCharts(version), ...cluster };
     return { "flotilla:secrets": SECRETS, "flotilla:clusters": { site } };
   }
 
@@ -113,6 +134,9 @@ describe("a stack with patches, objects and charts of the user's", () => {
     assert.equal((await live.kube("site").get("v1", "Secret", "legacy", "tools")).metadata.uid, before.metadata.uid);
     const { metadata } = await live.kube("site").get("v1", "Namespace", "tools");
     assert.equal(metadata.annotations, undefined);
+    assert.equal(atob((await live.kube("site").get("v1", "Secret", "login", "gadgets")).data.password), password);
+    assert.ok(await live.kube("site").find(GADGET_API, "Gadget", "first", "gadgets"));
+    assert.equal((await plugin()).spec.template.spec.priorityClassName, "platform");
   });
 
   it("previews no change, and is ready", async () => {
@@ -146,8 +170,9 @@ describe("a stack with patches, objects and charts of the user's", () => {
     assert.match((await flotilla("review", "--live")).stdout, /Not seen.*the chart's files change.*@@ values\.tag/s);
     assert.deepEqual(
       changed(await deploy("up")),
-      ["gadget", "legacy", "private"].map((name) => `update site/charts/${name}`),
+      ["charts/gadget", "charts/legacy", "charts/private", "device-plugin/plugin"].map((name) => `update site/${name}`),
     );
+    assert.equal((await plugin()).metadata.labels.release, "1.1.0");
     const { version, tag } = await received("private", "gadgets");
     assert.deepEqual([version, tag], ["1.1.0", "1"]);
     assert.ok((await live.kube("site").get("v1", "Secret", "gadget", "gadgets")).data.added);
@@ -170,13 +195,14 @@ describe("a stack with patches, objects and charts of the user's", () => {
 
   it("writes no release to a cluster that it cannot see, and forgets those of a dead one", async () => {
     const charts = { only: { chart: relative(ROOT, join(folder, "gadget")), namespace: "gadgets" } };
-    await live.setConfig(stack({ charts, nodes: {} }));
+    const alone = { charts, nodes: {}, devicePlugin: false, patches: {}, objects: {} };
+    await live.setConfig(stack(alone));
     await deploy("up");
     await live.stopApiServer("site");
     const fenced = await pulumi("preview", "--exclude=**::site/fence");
     assert.notEqual(fenced.code, 0);
     assert.match(fenced.output, /The preflight could not see this cluster/);
-    await live.setConfig(stack({ charts, nodes: {}, retire: "dead" }));
+    await live.setConfig(stack({ ...alone, retire: "dead" }));
     await deploy("up");
     await deploy("up");
     assert.ok(!live.state().includes(RELEASE));

@@ -17,14 +17,19 @@ function config(objects) {
   return { "flotilla:secrets": { password: PASSWORD, encoded: btoa(PASSWORD) }, "flotilla:clusters": { a } };
 }
 
-const login = (...keys) => object("v1", "Secret", "team/login", { stringData: Object.fromEntries(keys.map((key) => [key, { secret: "password" }])) });
+const login = (...keys) =>
+  object("v1", "Secret", "team/login", {
+    stringData: Object.fromEntries(keys.map((key) => [key, { secret: "password" }])),
+  });
 const thing = (version) => object(`example.com/${version}`, "Thing", "one", { spec: { any: {}, size: 1.5 } });
 const selector = { matchExpressions: [{ key: "app", operator: "In", values: ["web"] }] };
 const WEB = workload("Deployment", "team/web", {}, { envFrom: [{ secretRef: { name: "login" } }] }, { selector });
 
 const COMMON = {
   priority: object("scheduling.k8s.io/v1", "PriorityClass", "platform", { value: 1000 }),
-  limits: object("v1", "LimitRange", "gpu/limits", { spec: { limits: [{ type: "Container", defaultRequest: { cpu: "100m" } }] } }),
+  limits: object("v1", "LimitRange", "gpu/limits", {
+    spec: { limits: [{ type: "Container", defaultRequest: { cpu: "100m" } }] },
+  }),
   // The sandbox stands in for this kind.
   monitor: object("monitoring.example.com/v1alpha1", "Monitor", "all"),
   base: list(crd("Thing", "Cluster", ["v1beta1", "v2"]), object("v1", "Namespace", "team")),
@@ -57,7 +62,9 @@ describe("a user's own objects", () => {
   it("are refused while they are somebody else's or in the wrong scope, and are adopted from what kubectl prints", async () => {
     const theirs = list(
       object("v1", "Service", "team/old", { spec: { ports: [{ port: 80 }] } }),
-      object("v1", "PersistentVolumeClaim", "team/old", { spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } } }),
+      object("v1", "PersistentVolumeClaim", "team/old", {
+        spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
+      }),
       object("v1", "Secret", "team/old", { stringData: { a: "old" } }),
     );
     await live.kubectl("a", ["apply", "-f", "-"], stringify(theirs));
@@ -74,12 +81,15 @@ describe("a user's own objects", () => {
     await live.setConfig(config({ ...later, scoped }));
     const { code, output } = await live.pulumi(["preview"]);
     assert.notEqual(code, 0);
-    assert.match(output, /old\.yaml:3:3 clusters\.a\.objects\.old\.fromFile\[0\]\.items\[0\][^]*Service team\/old: made by kubectl/);
+    assert.match(
+      output,
+      /old\.yaml:3:3 clusters\.a\.objects\.old\.fromFile\[0\]\.items\[0\].*Service team\/old: made by kubectl/s,
+    );
     assert.match(output, /The kind Monitor has no namespace/);
 
     await live.setConfig(config(later));
     const adopted = await live.flotilla(["adopt", "a", "--stack", "test", "--yes"]);
-    assert.match(adopted.output, /sets data\.a from flotilla:secrets[^]*Adopted 3 objects/);
+    assert.match(adopted.output, /sets data\.a from flotilla:secrets.*Adopted 3 objects/s);
   });
 
   it("keep their UID under another entry and another API version, and then preview no change", async () => {
@@ -100,13 +110,25 @@ describe("a user's own objects", () => {
   it("are covered by status", async () => {
     await kube().delete("v1", "LimitRange", "limits", "gpu");
     const { stdout } = await live.flotilla(["status", "--stack", "test", "--json"]);
-    const failing = JSON.parse(stdout).clusters[0].objects.filter(({ ready, object }) => !ready && !/Claim/.test(object));
-    assert.deepEqual(failing.map(({ component, object }) => `${component} ${object}`), ["objects LimitRange gpu/limits"]);
+    const failing = JSON.parse(stdout).clusters[0].objects.filter(
+      ({ ready, object }) => !ready && !/Claim/.test(object),
+    );
+    assert.deepEqual(
+      failing.map(({ component, object }) => `${component} ${object}`),
+      ["objects LimitRange gpu/limits"],
+    );
   });
 
   it("are destroyed, except for namespaces, CRDs and volumes", async () => {
     await live.destroy();
-    const left = await live.kubectl("a", ["get", "deployments,services,secrets,pvc,things", "--namespace", "team", "-o", "name"]);
+    const left = await live.kubectl("a", [
+      "get",
+      "deployments,services,secrets,pvc,things",
+      "--namespace",
+      "team",
+      "-o",
+      "name",
+    ]);
     assert.equal(left.trim(), "persistentvolumeclaim/old");
   });
 });

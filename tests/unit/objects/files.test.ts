@@ -103,7 +103,9 @@ describe("a file of manifests", () => {
     const folder = folderWith({
       "shared/base.yaml": stringify({ config: { "flotilla:profiles": profiles } }),
       "shared/mine.yaml": THING,
-      "Pulumi.test.yaml": stringify({ config: { "flotilla:extends": ["shared/base.yaml"], "flotilla:clusters": { a } } }),
+      "Pulumi.test.yaml": stringify({
+        config: { "flotilla:extends": ["shared/base.yaml"], "flotilla:clusters": { a } },
+      }),
     });
     const file = join(folder, "Pulumi.test.yaml");
     const own = ownObjects(await planFile(file));

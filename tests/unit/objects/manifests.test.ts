@@ -14,7 +14,9 @@ async function one(manifest, cluster?, stack?) {
 }
 
 function exported(apiVersion, kind, name, { metadata = {}, ...fields }) {
-  return one(object(apiVersion, kind, name, { ...fields, metadata: { ...FROM_SERVER, ...metadata }, status: { a: 1 } }));
+  return one(
+    object(apiVersion, kind, name, { ...fields, metadata: { ...FROM_SERVER, ...metadata }, status: { a: 1 } }),
+  );
 }
 
 describe("a user's object", () => {
@@ -66,7 +68,10 @@ describe("a user's object", () => {
       const fields = { metadata: { annotations }, spec: { ...CLAIM.spec, volumeName: "disk" } };
       return (await exported("v1", "PersistentVolumeClaim", "team/x", fields)).inputs.spec.volumeName;
     };
-    assert.deepEqual([await claim({ "pv.kubernetes.io/bound-by-controller": "yes" }), await claim({})], [undefined, "disk"]);
+    assert.deepEqual(
+      [await claim({ "pv.kubernetes.io/bound-by-controller": "yes" }), await claim({})],
+      [undefined, "disk"],
+    );
 
     const token = { name: "kube-api-access-abcde" };
     const pod = podSpec({ nodeName: "n1", volumes: [token] }, { volumeMounts: [{ ...token, mountPath: "/t" }] });
@@ -92,7 +97,9 @@ describe("a user's object", () => {
       object("batch/v1", "Job", "team/x", { spec: { template: { spec: podSpec() } } }),
       workload("DaemonSet", "team/x"),
       workload("StatefulSet", "team/x"),
-      object("example.com/v1", "Thing", "x", { metadata: { annotations: { "pulumi.com/waitFor": "condition=Ready" } } }),
+      object("example.com/v1", "Thing", "x", {
+        metadata: { annotations: { "pulumi.com/waitFor": "condition=Ready" } },
+      }),
     );
     const own = await recorded({ all }, { readiness: { allowDeadNodes: true, timeoutSeconds: 9 } }, { protect: true });
     const facts = ({ inputs, options, traits }) =>
@@ -132,7 +139,10 @@ describe("a user's object", () => {
   });
 
   it("loses a namespace that its kind does not have", async () => {
-    assert.equal((await one(object(RBAC, "ClusterRole", "team/x"))).name, "a/objects/clusterrole.rbac.authorization.k8s.io/x");
+    assert.equal(
+      (await one(object(RBAC, "ClusterRole", "team/x"))).name,
+      "a/objects/clusterrole.rbac.authorization.k8s.io/x",
+    );
   });
 
   const owned = { metadata: { ownerReferences: [{ controller: true }] } };
@@ -147,34 +157,70 @@ describe("a user's object", () => {
     [object("v1", "ConfigMap", "team/x", { data: { port: 80 } }), ".data.port", /Put it in quotes/],
     [object("v1", "Secret", "team/x", { stringData: { a: "b" } }), ".stringData.a", /unencrypted/],
     [object("v1", "Secret", "team/x", { data: { a: { secret: "b" } } }), ".data.a.secret", /names no entry/],
-    [list(crd("Thing", "Cluster"), object("example.com/v1", "Thing", "team/x")), ".items[1].metadata.namespace", /has no namespace/],
-    [list(crd("Thing", "Namespaced"), object("example.com/v1", "Thing", "x")), ".items[1].metadata.namespace", /names none/],
-    [list(crd("Thing", "Cluster"), object("example.com/v2", "Thing", "x")), ".items[1].apiVersion", /serves no version v2/],
+    [
+      list(crd("Thing", "Cluster"), object("example.com/v1", "Thing", "team/x")),
+      ".items[1].metadata.namespace",
+      /has no namespace/,
+    ],
+    [
+      list(crd("Thing", "Namespaced"), object("example.com/v1", "Thing", "x")),
+      ".items[1].metadata.namespace",
+      /names none/,
+    ],
+    [
+      list(crd("Thing", "Cluster"), object("example.com/v2", "Thing", "x")),
+      ".items[1].apiVersion",
+      /serves no version v2/,
+    ],
     [
       workload("Deployment", "team/x", {}, { resources: { limits: { memory: "1GB" } } }),
       ".spec.template.spec.containers[0].resources.limits.memory",
       /not a quantity/,
     ],
-    [workload("Deployment", "team/x", {}, { resources: { requests: { cpu: 1.5 }, limits: { cpu: 1 } } }), "", /above its limit/],
+    [
+      workload("Deployment", "team/x", {}, { resources: { requests: { cpu: 1.5 }, limits: { cpu: 1 } } }),
+      "",
+      /above its limit/,
+    ],
   ];
   for (const [manifest, path, pattern] of refusals) {
-    it(`is refused: ${pattern.source}`, () => assertRefused(stackWith({ mine: manifest }), `clusters.a.objects.mine${path}`, pattern));
+    it(`is refused: ${pattern.source}`, () =>
+      assertRefused(stackWith({ mine: manifest }), `clusters.a.objects.mine${path}`, pattern));
   }
 
   it("is refused if another entry or a component declares it too", async () => {
-    const [old, fresh] = ["v1", "v2"].map((version) => object(`autoscaling/${version}`, "HorizontalPodAutoscaler", "team/x"));
-    await assertRefused(stackWith({ old, fresh }), "clusters.a.objects.old", /declared twice: here, and in objects.fresh/);
+    const [old, fresh] = ["v1", "v2"].map((version) =>
+      object(`autoscaling/${version}`, "HorizontalPodAutoscaler", "team/x"),
+    );
+    await assertRefused(
+      stackWith({ old, fresh }),
+      "clusters.a.objects.old",
+      /declared twice: here, and in objects.fresh/,
+    );
     const stack = stackWith({ mine: object("v1", "Namespace", "gpu") }, { devicePlugin: { namespace: "gpu" } });
     await assertRefused(stack, "clusters.a.objects.mine", /declared twice: here, and by devicePlugin.*use patches/);
   });
 
   it("is not mistaken for a kind of Kubernetes that has its name", async () => {
     const spec = { template: { spec: { containers: "none" } }, resourceGroups: 1, installStrategy: { placements: 1 } };
-    const kinds = ["Node", "DaemonSet", "Pod", "PersistentVolumeClaim", "ClusterQueue", "ClusterManagementAddOn", "ImagePatch"];
+    const kinds = [
+      "Node",
+      "DaemonSet",
+      "Pod",
+      "PersistentVolumeClaim",
+      "ClusterQueue",
+      "ClusterManagementAddOn",
+      "ImagePatch",
+    ];
     const all = list(...kinds.map((kind) => object("example.com/v1", kind, "team/x", { spec })));
     const [before, after] = [await planOf(stackWith({})), await planOf(stackWith({ all }))];
     assert.deepEqual(after.warnings, []);
-    assert.deepEqual(reportBetween(before.recording, after.recording).changes.map(({ kind }) => kind).sort(), kinds.sort());
+    assert.deepEqual(
+      reportBetween(before.recording, after.recording)
+        .changes.map(({ kind }) => kind)
+        .sort(),
+      kinds.sort(),
+    );
   });
 });
 
@@ -186,7 +232,10 @@ describe("every reader of the recording", () => {
     imagePullSecrets: [{ name: "pull" }],
     nodeSelector: { zone: "a" },
     tolerations: [{ key: "a", operator: "Exists" }],
-    volumes: [{ name: "p", projected: { sources: [{ configMap: data }] } }, { name: "e", projected: {} }],
+    volumes: [
+      { name: "p", projected: { sources: [{ configMap: data }] } },
+      { name: "e", projected: {} },
+    ],
   };
   const container = {
     env: [{ name: "A", valueFrom: { secretKeyRef: { name: "s", key: "k" } } }],
@@ -198,16 +247,31 @@ describe("every reader of the recording", () => {
   const flavors = [{ name: "f", resources: [{ name: "cpu", nominalQuota: 4 }] }];
   const valid = [
     workload("DaemonSet", "team/x", pod, container),
-    workload("StatefulSet", "team/x", { tolerations: pod.tolerations }, { volumeMounts: [{ name: "d", mountPath: "/d" }] }, { volumeClaimTemplates: [{ metadata: { name: "d" } }] }),
-    object("batch/v1", "CronJob", "team/x", { spec: { jobTemplate: { spec: { template: { spec: podSpec(pod, container) } } } } }),
+    workload(
+      "StatefulSet",
+      "team/x",
+      { tolerations: pod.tolerations },
+      { volumeMounts: [{ name: "d", mountPath: "/d" }] },
+      { volumeClaimTemplates: [{ metadata: { name: "d" } }] },
+    ),
+    object("batch/v1", "CronJob", "team/x", {
+      spec: { jobTemplate: { spec: { template: { spec: podSpec(pod, container) } } } },
+    }),
     object("v1", "PersistentVolumeClaim", "team/x", CLAIM),
     object(RBAC, "ClusterRole", "x", { rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["get"] }] }),
-    object(RBAC, "RoleBinding", "team/x", { roleRef: { kind: "ClusterRole", name: "x" }, subjects: [{ kind: "User", name: "u" }] }),
+    object(RBAC, "RoleBinding", "team/x", {
+      roleRef: { kind: "ClusterRole", name: "x" },
+      subjects: [{ kind: "User", name: "u" }],
+    }),
     object("kueue.x-k8s.io/v1beta2", "ClusterQueue", "x", { spec: { resourceGroups: [{ flavors }] } }),
     crd("Thing", "Cluster"),
     object("example.com/v1", "Thing", "x"),
   ];
-  const stackOf = (items) => stackWith({ all: list(...items) }, { nodes: { n1: { labels: { zone: "a" }, taints: [{ key: "a", effect: "NoSchedule" }] } } });
+  const stackOf = (items) =>
+    stackWith(
+      { all: list(...items) },
+      { nodes: { n1: { labels: { zone: "a" }, taints: [{ key: "a", effect: "NoSchedule" }] } } },
+    );
 
   it("takes valid manifests", async () => {
     assert.deepEqual(await problemsOf(stackOf(valid)), []);
@@ -215,7 +279,9 @@ describe("every reader of the recording", () => {
 
   it("gives a message or a result, whichever part is malformed", async () => {
     const pathsIn = (value) =>
-      typeof value === "object" ? Object.keys(value).flatMap((key) => [[key], ...pathsIn(value[key]).map((rest) => [key, ...rest])]) : [];
+      typeof value === "object"
+        ? Object.keys(value).flatMap((key) => [[key], ...pathsIn(value[key]).map((rest) => [key, ...rest])])
+        : [];
     const before = (await planOf(stackOf(valid))).recording;
     const junk = fc.constantFrom(null, 7, "x", true, [], {}, [null], ["x"], [{}]);
     const property = fc.asyncProperty(fc.constantFrom(...pathsIn(valid)), junk, async (path, value) => {

@@ -25,9 +25,19 @@ describe("what a user's objects require", () => {
     ];
     const envFrom = [{ secretRef: { name: "login" } }, { configMapRef: { name: "extra", optional: true } }];
     const claims = { volumeClaimTemplates: [{ metadata: { name: "data" } }] };
-    const mine = workload("StatefulSet", "team/db", { serviceAccountName: "db", priorityClassName: "", volumes }, { envFrom }, claims);
+    const mine = workload(
+      "StatefulSet",
+      "team/db",
+      { serviceAccountName: "db", priorityClassName: "", volumes },
+      { envFrom },
+      claims,
+    );
     const { requirements } = await planOf(stackWith({ mine }));
-    assert.deepEqual(objectsRequiredBy(requirements.a), ["Namespace team", "Secret team/login", "ServiceAccount team/db"]);
+    assert.deepEqual(objectsRequiredBy(requirements.a), [
+      "Namespace team",
+      "Secret team/login",
+      "ServiceAccount team/db",
+    ]);
   });
 
   it("is only a warning if a custom resource of the stack names that Secret", async () => {
@@ -38,7 +48,12 @@ describe("what a user's objects require", () => {
   });
 
   describe("beside a chart", () => {
-    const chart = { name: "a/charts/certs", inputs: { namespace: "certs" }, options: { dependsOn: [] }, traits: { addition: "certs" } };
+    const chart = {
+      name: "a/charts/certs",
+      inputs: { namespace: "certs" },
+      options: { dependsOn: [] },
+      traits: { addition: "certs" },
+    };
     const issuer = (namespace, ...dependsOn) => ({
       type: "kubernetes:cert-manager.io/v1:Issuer",
       name: `a/objects/${namespace}`,
@@ -74,17 +89,25 @@ describe("an object that the stack makes", () => {
 
   it("comes before a component's pods that name it, and after the component's namespace", async () => {
     const objects = { priority: PRIORITY, sharing: sharing({ shared: "version: v1" }) };
-    const plan = await planOf(stackWith(objects, { devicePlugin, workloadDefaults: { priorityClassName: "platform" } }));
-    assert.deepEqual(objectsRequiredBy(plan.requirements.a).filter((each) => /platform|sharing/.test(each)), []);
+    const plan = await planOf(
+      stackWith(objects, { devicePlugin, workloadDefaults: { priorityClassName: "platform" } }),
+    );
+    assert.deepEqual(
+      objectsRequiredBy(plan.requirements.a).filter((each) => /platform|sharing/.test(each)),
+      [],
+    );
     assert.deepEqual(before(plan, "objects/configmap/gpu/sharing"), ["a/device-plugin/namespace"]);
     assert.deepEqual(
-      before(plan, "device-plugin/plugin").filter((name) => name.startsWith("a/objects/")).sort(),
+      before(plan, "device-plugin/plugin")
+        .filter((name) => name.startsWith("a/objects/"))
+        .sort(),
       ["a/objects/configmap/gpu/sharing", "a/objects/priorityclass.scheduling.k8s.io/platform"],
     );
   });
 
   it("must have the keys and the content that are required of it", async () => {
-    const refused = (data, pattern) => assertRefused(stackWith({ mine: sharing(data) }, { devicePlugin }), "clusters.a.objects.mine", pattern);
+    const refused = (data, pattern) =>
+      assertRefused(stackWith({ mine: sharing(data) }, { devicePlugin }), "clusters.a.objects.mine", pattern);
     await refused({ other: "version: v1" }, /ConfigMap gpu\/sharing lacks the key shared/);
     await refused({ shared: "version: v9" }, /The stack's ConfigMap gpu\/sharing .*version/);
   });
@@ -112,7 +135,10 @@ describe("an object that the stack makes", () => {
   });
 
   it("cannot come after a pod that needs it", async () => {
-    const objects = { priority: { ...PRIORITY, after: ["web"] }, web: workload("Deployment", "team/web", { priorityClassName: "platform" }) };
+    const objects = {
+      priority: { ...PRIORITY, after: ["web"] },
+      web: workload("Deployment", "team/web", { priorityClassName: "platform" }),
+    };
     const ring = /PriorityClass platform waits for Deployment team\/web, which waits for PriorityClass platform/;
     await assertRefused(stackWith(objects), "clusters.a.objects.priority.after", ring);
   });

@@ -4,7 +4,11 @@ import { planOf } from "../../support/offline";
 import { reportBetween } from "../review/fleet";
 import { object, RBAC, stackWith } from "./support";
 
-const role = (rule, metadata = {}) => object(RBAC, "ClusterRole", "mine", { metadata, rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["get"], ...rule }] });
+const role = (rule, metadata = {}) =>
+  object(RBAC, "ClusterRole", "mine", {
+    metadata,
+    rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["get"], ...rule }],
+  });
 
 const binding = (name, ...groups) =>
   object(RBAC, "ClusterRoleBinding", "team", {
@@ -34,17 +38,35 @@ describe("a review of a user's roles and bindings", () => {
 
   const all = role({ apiGroups: ["*"], resources: ["*"], verbs: ["*"] });
   const cases = [
-    ["one more subject", { team: binding("cluster-admin", "a") }, { team: binding("cluster-admin", "a", "b") }, ["gives full control"]],
-    ["one subject less", { team: binding("cluster-admin", "a", "b") }, { team: binding("cluster-admin", "a") }, undefined],
+    [
+      "one more subject",
+      { team: binding("cluster-admin", "a") },
+      { team: binding("cluster-admin", "a", "b") },
+      ["gives full control"],
+    ],
+    [
+      "one subject less",
+      { team: binding("cluster-admin", "a", "b") },
+      { team: binding("cluster-admin", "a") },
+      undefined,
+    ],
     ["a binding to a role of wildcards", { all }, { all, team: binding("mine", "a") }, ["gives full control"]],
-    ["a role that may impersonate", { mine: role({}) }, { mine: role({ verbs: ["impersonate"] }) }, ["lets its holders gain further rights"]],
+    [
+      "a role that may impersonate",
+      { mine: role({}) },
+      { mine: role({ verbs: ["impersonate"] }) },
+      ["lets its holders gain further rights"],
+    ],
     ["a binding for every login", {}, { team: binding("view", "system:authenticated") }, ["is for everybody"]],
     ["an ordinary binding", {}, { team: binding("view", "a") }, undefined],
   ];
   for (const [title, before, after, alarms] of cases) {
     it(`${alarms ? "flags" : "only lists"} ${title}`, async () => {
       const report = await review(before, after);
-      assert.deepEqual([report.access.map((each) => each.alarms), GATES.admin(report)], [[alarms], alarms !== undefined]);
+      assert.deepEqual(
+        [report.access.map((each) => each.alarms), GATES.admin(report)],
+        [[alarms], alarms !== undefined],
+      );
     });
   }
 

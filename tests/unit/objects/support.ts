@@ -8,7 +8,12 @@ export const RBAC = "rbac.authorization.k8s.io/v1";
 export function object(apiVersion, kind, name, fields = {}) {
   const [first, second] = name.split("/");
   const { metadata, ...rest } = fields;
-  return { apiVersion, kind, metadata: { ...(second ? { namespace: first, name: second } : { name }), ...metadata }, ...rest };
+  return {
+    apiVersion,
+    kind,
+    metadata: { ...(second ? { namespace: first, name: second } : { name }), ...metadata },
+    ...rest,
+  };
 }
 
 export function podSpec(pod = {}, container = {}) {

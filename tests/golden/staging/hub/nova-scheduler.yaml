@@ -24,6 +24,11 @@ data:
     [oslo_concurrency]
     lock_path = /tmp
 
+    [oslo_messaging_rabbit]
+    amqp_durable_queues = true
+    rabbit_transient_quorum_queue = true
+    use_queue_manager = true
+
     [placement]
     auth_type = password
     auth_url = http://keystone-api.openstack.svc:5000/v3
@@ -982,7 +987,7 @@ spec:
   template:
     metadata:
       annotations:
-        checksum.flotilla/config: 2b23b4c2c6ca2fe9bc46aea9d8dbb13e
+        checksum.flotilla/config: a3b179f170c1d5b58bf20c68e844497a
         checksum.flotilla/database-account: e238ecde9a82ddbc3053032bf7fbf90d
         checksum.flotilla/messaging-account: 4ebf55dd10f3ea5083e8be4a3f6e5bfd
         checksum.flotilla/scripts: 7b86b223fe7919dff1ca627536dd272d
