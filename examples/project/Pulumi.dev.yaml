@@ -5,6 +5,10 @@ config:
   flotilla:extends: [monitoring.yaml]
   flotilla:features: [features/teams.ts]
 
+  flotilla:accept:
+    moving-tag: The agents' images have no fixed tag. A real fleet sets their digests instead.
+    node-agent-telemetry-images: These nodes pull from the public registries.
+
   flotilla:clusters:
     edge:
       context: edge

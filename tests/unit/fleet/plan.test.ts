@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { describeRequirement, error, ProblemsError, warning } from "../../../components/common";
+import { describeRequirement, error, ProblemsError } from "../../../components/common";
 import { plan } from "../../../fleet/plan";
 import { impliedRequirements } from "../../../fleet/recording/implied";
 import { isObject } from "../../../fleet/recording/recording";
@@ -157,7 +157,8 @@ describe("a stated requirement", () => {
 
 describe("a refusal", () => {
   it("lists its errors in the order of their lines, and then its warnings", () => {
-    const problems = [warning([1], "", ""), error([10], "", ""), error([9], "", "")];
+    const at = (line) => error("conflict", [line], "", "");
+    const problems = [{ ...at(1), severity: "warning" }, at(10), at(9)];
     const { message } = new ProblemsError(problems, "Stack dev", ([line]) => `file:${line}:1`);
     assert.deepEqual(message.match(/file:\d+/g), ["file:9", "file:10", "file:1"]);
   });

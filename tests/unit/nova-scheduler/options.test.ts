@@ -86,6 +86,8 @@ describe("a name in novaScheduler.conf that nova would ignore", () => {
     [{ "databse.max_retries": 1 }, IGNORED, /Move it to database/],
     [{ [`${RABBIT}.use_queue_manager`]: true }, "unknown-key", /came with 2024.1/, ZED],
     [{ [`${RABBIT}.use_queue_manager`]: false }, IGNORED, /came with 2024.1/, ZED],
+    [{ "filter_scheduler.gpu_weight_multiplier": 1 }, "unknown-key", /ignore it\. Remove it\.$/],
+    [{ "filter_scheduler.dsik_weight_multiplier": 1 }, "unknown-key", /Did you mean "disk_weight_multiplier"/],
     [{ "filter_scheduler.rack_weight_multiplier": 1 }, "unknown-key", /ignore it\. Remove it\.$/],
     [filters("ServerGroupSoftAffinityFilter"), "unknown-name", /start\. Remove it\./],
   ]);

@@ -126,7 +126,7 @@ describe("a user's object", () => {
   });
 
   it("has its images listed as they are written, whatever the mirror", async () => {
-    const stack = stackWith({ mine: workload("Deployment", "team/x") }, {}, { images: { mirror: "mirror.example" } });
+    const stack = stackWith({ mine: workload("Deployment", "team/x") }, {}, { images: { registry: "mirror.example" } });
     assert.deepEqual(imagesOf((await planOf(stack)).recording), ["example.com/web:1"]);
   });
 
