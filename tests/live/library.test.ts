@@ -202,7 +202,7 @@ describe("in a project from flotilla new", () => {
     const found = await succeed(
       `${IN_SANDBOX} kubectl get rolebindings,servicemonitors --all-namespaces --output name`,
     );
-    for (const name of ["team", "kilo", "otel-collector", "node-exporter"])
+    for (const name of ["team-edit", "kilo", "otel-collector", "node-exporter"])
       assert.ok(found.includes(`/${name}\n`), found);
     assert.match(await succeed(`${IN_SANDBOX} npx flotilla status`), /teams +ready, 2 objects/);
     assert.match(await succeed(`${IN_SANDBOX} npx flotilla adopt edge`), /^Nothing on edge is left to adopt/);
@@ -213,7 +213,7 @@ describe("in a project from flotilla new", () => {
     writeFileSync(feature, readFileSync(feature, "utf8").replace('"edit"', '"cluster-admin"'));
     for (const against of ["--base HEAD", "--live"]) {
       const report = await succeed(`${IN_SANDBOX} npx --no -- flotilla review --stack dev ${against}`);
-      assert.match(report, /\*\*Replace\*\* `RoleBinding vision\/team`[\s\S]*cluster-admin/);
+      assert.match(report, /\*\*Replace\*\* `RoleBinding vision\/team-edit`.*gives full control.*cluster-admin/s);
     }
   });
 

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { type Live, startLive } from "../support/live";
 import { folderWith } from "../support/offline";
-import { crd, list, object, workload } from "../unit/objects/support";
+import { crd, list, object, podSpec, RBAC, workload } from "../unit/objects/support";
 
 const PASSWORD = "correct-horse-battery";
 
@@ -117,6 +118,48 @@ describe("a user's own objects", () => {
       failing.map(({ component, object }) => `${component} ${object}`),
       ["objects LimitRange gpu/limits"],
     );
+  });
+
+  it("fail the preview of a replacement where review says that they are blocked, and pass under a new name", async () => {
+    const changing = (word, prefix = "same") => ({
+      ...later,
+      more: list(
+        object(RBAC, "RoleBinding", `team/${prefix}`, {
+          roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: word },
+        }),
+        object("v1", "Pod", `team/${prefix}`, { spec: podSpec({}, { command: [word] }) }),
+        object("v1", "Service", `team/${prefix}`, {
+          spec: { ports: [{ port: 80 }], clusterIP: word === "view" ? undefined : "None" },
+        }),
+        object("storage.k8s.io/v1", "StorageClass", prefix, { provisioner: `example.com/${word}` }),
+        workload("StatefulSet", `team/${prefix}`, {}, {}, { serviceName: word, replicas: 0 }),
+        workload(
+          "Deployment",
+          `team/${prefix}`,
+          {},
+          {},
+          { selector: { matchExpressions: [{ key: word, operator: "DoesNotExist" }] } },
+        ),
+      ),
+    });
+    await live.setConfig(config(changing("view")));
+    await live.up();
+    const base = join(live.folder, "base.yaml");
+    cpSync(live.stackFile, base);
+    await live.setConfig(config(changing("edit")));
+    const { changes } = JSON.parse(
+      (await live.flotilla(["review", "--json", `--file=${live.stackFile}`, `--base=${base}`])).stdout,
+    );
+    assert.equal(changes.filter(({ action }) => action === "replace").length, 6);
+    const previews = await Promise.all(
+      changes.map(({ resource }) => live.pulumi(["preview", `--target=**::${resource}`])),
+    );
+    assert.deepEqual(
+      changes.map(({ object }, index) => [object, previews[index].code !== 0]),
+      changes.map(({ object, blocked }) => [object, blocked === "immutable"]),
+    );
+    await live.setConfig(config(changing("edit", "renamed")));
+    await live.preview();
   });
 
   it("are destroyed, except for namespaces, CRDs and volumes", async () => {

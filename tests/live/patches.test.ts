@@ -50,7 +50,7 @@ const STACK = `config:
                     - { name: tmp, emptyDir: {} }
                     - { name: key, secret: { secretName: key, optional: true, defaultMode: 0440 } }
                   containers:
-                    - { name: nvidia-device-plugin-ctr, env: [{ name: EMPTY, value: "" }] }
+                    - { name: nvidia-device-plugin-ctr, env: [{ name: VERSION, value: "1.10" }] }
 `;
 
 describe("patches", () => {
@@ -117,7 +117,11 @@ describe("patches", () => {
     assert.equal((await kube.get("v1", "Node", "one")).metadata.labels.rack, "1.0");
     const real = inputsIn((await live.pulumi(["stack", "export", "--show-secrets"])).stdout);
     const { resources } = (await planFile(live.overlayFile)).recording;
-    for (const { name, inputs } of resources.filter((each) => each.inputs.kind))
+    // The provider drops an empty list of a built-in kind, as the API server would.
+    const sent = JSON.parse(JSON.stringify(resources), (_, value) =>
+      Array.isArray(value) && value.length === 0 ? undefined : value,
+    );
+    for (const { name, inputs } of sent.filter((each) => each.inputs.kind))
       assert.deepEqual(asRecorded(real.get(name), inputs), inputs);
     const preview = await live.pulumi(["preview", "--expect-no-changes"]);
     assert.equal(preview.code, 0, preview.output);

@@ -52,6 +52,24 @@ const REFUSED: FieldsByKind = {
   StorageClass: ["reclaimPolicy", "volumeBindingMode"],
 };
 
+/**
+ * The provider previews a replacement as an apply over the old object. It excuses a refusal only in the words "field is
+ * immutable", and the API server has others for these kinds.
+ */
+const NO_PREVIEW_OF_REPLACEMENT = [
+  "ClusterRoleBinding",
+  "Pod",
+  "RoleBinding",
+  "Service",
+  "StatefulSet",
+  "StorageClass",
+];
+
+/** True if the preview fails on a replacement that keeps this object's name. */
+export function failsInPreview({ inputs }: RecordedResource): boolean {
+  return NO_PREVIEW_OF_REPLACEMENT.includes(qualifiedKind(inputs));
+}
+
 /** Those of `patterns` that a change touches. They are written as for Pulumi's `replaceOnChanges`, with `*` for any key. */
 export function touched(patterns: readonly string[], fields: readonly Pick<FieldChange, "path">[]): string[] {
   return patterns.filter((pattern) => {

@@ -9,7 +9,7 @@ import { describeRelease, isChartObject, isRelease, RELEASE_KIND } from "../../.
 import { isPassword, type Step, subjectOf } from "../compare/comparison";
 import { isDelivered } from "../compare/delivered";
 import type { FieldChange } from "../compare/fields";
-import { refusedFields, replacingFields } from "../compare/immutable";
+import { failsInPreview, refusedFields, replacingFields } from "../compare/immutable";
 import type { Places } from "./places";
 
 /** `release` (a retained object) and `forget` (on a cluster retired as dead) leave the stack but are not deleted. */
@@ -121,7 +121,9 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
     // Helm replaces nothing but its hooks.
     const isPatchedByHelm = isChartObject(subject) && subject.inChart === "template";
     const staysInPlace =
-      step.op === "update" || isPatchedByHelm || (subject.options.retainOnDelete && !isRenamed(step));
+      step.op === "update" ||
+      isPatchedByHelm ||
+      ((subject.options.retainOnDelete || failsInPreview(subject)) && !isRenamed(step));
     const refused =
       staysInPlace && !(isChartObject(subject) && subject.inChart === "hook") && immutableFields.length > 0;
     return {

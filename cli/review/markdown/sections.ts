@@ -41,7 +41,7 @@ function blockedSection({ changes }: Report): Section {
   const immutable = acrossClusters(refused, ({ object, immutableFields }) => [object, immutableFields]).map(
     ([{ object, immutableFields = [] }, clusters]) =>
       `- **Kubernetes refuses** this change to ${codeList(immutableFields)} of ${code(object)} on ${shortList(clusters)}. ` +
-      "Undo it, or delete the object and run `pulumi up --refresh`.",
+      "Undo it, give the object a new name, or delete it and run `pulumi up --refresh`.",
   );
   return { title: "Blocked", items: [...(guarded.length > 0 ? [protection] : []), ...immutable] };
 }

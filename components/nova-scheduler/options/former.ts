@@ -156,6 +156,7 @@ export const MOVES: readonly Move[] = [
     to: "placement",
     names: "auth_plugin>auth_type tenant_id>project_id tenant_name>project_name user_name>username",
   },
+  { from: "profiler", to: "profiler", names: "profiler_enabled>enabled" },
   { from: "ssl", to: "glance", names: "ca_file>cafile cert_file>certfile key_file>keyfile" },
 ];
 

@@ -34,7 +34,8 @@ export const teams = defineFeature({
         { ...scope.after(), ...RETAINED },
       );
       const binding = {
-        metadata: scope.metadata({ name: "team", namespace }),
+        // Kubernetes lets no binding change its role, so the role is part of the name.
+        metadata: scope.metadata({ name: `team-${ROLE}`, namespace }),
         roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: ROLE },
         subjects: [{ apiGroup: RBAC, kind: "Group", name: group }],
       };

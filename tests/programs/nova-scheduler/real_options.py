@@ -53,7 +53,7 @@ def describe(section, option):
         "type": "multi" if option.multi else TYPES.get(type(option.type), "text"),
         "min": getattr(option.type, "min", None),
         "max": getattr(option.type, "max", None),
-        "choices": [choice for choice in choices if choice is not None] or None,
+        "choices": [str(choice) for choice in choices if choice is not None] or None,
         "anyCase": getattr(option.type, "ignore_case", False),
         "isSecret": option.secret,
         "former": sorted(former - {f"{section}.{option.dest}"}),

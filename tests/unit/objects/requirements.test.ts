@@ -84,7 +84,12 @@ describe("what a user's objects require", () => {
 });
 
 describe("an object that the stack makes", () => {
-  const devicePlugin = { namespace: "gpu", createNamespace: true, existingConfigMap: "sharing", defaultConfig: "shared" };
+  const devicePlugin = {
+    namespace: "gpu",
+    createNamespace: true,
+    existingConfigMap: "sharing",
+    defaultConfig: "shared",
+  };
   const sharing = (data) => object("v1", "ConfigMap", "gpu/sharing", { data });
 
   it("comes before a component's pods that name it, and after the component's namespace", async () => {
