@@ -12,6 +12,7 @@ config:
 
   flotilla:kueue:
     mode: direct
+    install: {}
     flavors:
       cpu: {}
       a100:
@@ -81,6 +82,7 @@ config:
           labels: { accelerator: aws, ami: bottlerocket }
       kilo:
         gateway: { node: node-1, endpoint: "198.51.100.20:51820" }
+      nodeFeatureDiscovery: {}
       devicePlugin:
         nodeSelector: { accelerator: nvidia }
         # Bottlerocket brings its own plugin, but still needs feature discovery.

@@ -22,4 +22,9 @@ export {
   kueueAddonSpokeRequirements,
 } from "./kueue";
 export { NODE_AGENT_LABELS, NodeAgentStack, type NodeAgentStackArgs, nodeAgentStackRequirements } from "./node-agent";
+export {
+  NodeFeatureDiscovery,
+  type NodeFeatureDiscoveryArgs,
+  nodeFeatureDiscoveryRequirements,
+} from "./node-feature-discovery";
 export { type NovaAccount, NovaScheduler, type NovaSchedulerArgs, novaSchedulerRequirements } from "./nova-scheduler";

@@ -10,6 +10,7 @@ import {
 } from "../components/common";
 import { checkAccepted } from "./accept";
 import { needsOf } from "./features";
+import { checkLogins } from "./logins/check";
 import { type Cluster, clusterPath } from "./model";
 import { checkNodeMetadata } from "./nodes";
 import type { WholeStack } from "./stack/catalog";
@@ -63,6 +64,7 @@ export function checkStack(stack: WholeStack): Problem[] {
   return undamaged(stack.dropped, [
     ...checkIdentities(stack),
     ...checkAccepted(stack),
+    ...checkLogins(stack),
     ...stack.clusters.flatMap((cluster) => [
       ...checkSecretName(stack, clusterPath(cluster, "kubeconfig", "secret"), cluster.kubeconfig?.secret),
       ...under(clusterPath(cluster), checkDigests(cluster.images)),

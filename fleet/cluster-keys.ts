@@ -8,7 +8,6 @@ import {
   FIRST_GENERATION,
   generation,
   type Images,
-  imageSettingsFor,
   labels,
   mapValues,
   matching,
@@ -19,6 +18,7 @@ import {
   withDefault,
   workloadOptions,
 } from "../components/common";
+import { fleetImagesFor } from "./logins/schema";
 
 export const REQUEST_TIMEOUT_SECONDS = 15;
 
@@ -149,7 +149,7 @@ export function clusterShapeFor(
       .record(dnsLabel, nodePool)
       .default({})
       .describe("Autoscaled nodes. They inform checks and the sandbox, and are never applied."),
-    images: imageSettingsFor(images).prefault({}).describe("Merged over `flotilla:images`."),
+    images: fleetImagesFor(images).prefault({}).describe("Merged over `flotilla:images`."),
     workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath those of every component."),
     readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
     patches: patches.optional(),

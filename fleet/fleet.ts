@@ -4,6 +4,7 @@ import { type Listed, needsOf } from "./features";
 import type { Deployed, ListedFeature, PerCluster } from "./features/feature";
 import { refuseWrites } from "./fence";
 import { importing } from "./helm/tracking";
+import { PullSecrets } from "./logins/pull-secrets";
 import type { Cluster } from "./model";
 import { nodeMetadata } from "./nodes";
 import { protection } from "./protect";
@@ -86,7 +87,8 @@ export class Fleet extends pulumi.ComponentResource {
     const waves = new Waves(stack.clusters, this);
     const protect = protection(stack);
     const sequence = inSequence(order);
-    this.sites = stack.clusters.map((cluster) => {
+    const sites = stack.clusters.map((cluster) => {
+      const pullSecrets = new PullSecrets(cluster);
       // No wave may wait for a new object that --exclude skips.
       const ordering = unreachable?.has(cluster.name) ? refuseWrites(cluster) : waves.collectAwaited(cluster);
       const args = {
@@ -96,12 +98,21 @@ export class Fleet extends pulumi.ComponentResource {
         secret,
         patcher: patcherOf?.(cluster),
       };
-      return new Site(args, {
+      const site = new Site(args, {
         parent: waves.of(cluster),
-        transformations: [ordering, importing(imports), ...sequence, ...protect(cluster)],
+        transformations: [
+          ...pullSecrets.transformations,
+          ordering,
+          importing(imports),
+          ...sequence,
+          ...protect(cluster),
+        ],
       });
+      return { site, pullSecrets };
     });
+    this.sites = sites.map(({ site }) => site);
     this.components = deployFeatures(stack, this.sites);
+    for (const { site, pullSecrets } of sites) pullSecrets.create(site);
     this.outputs = {
       ...(stack.hub && { hub: stack.hub.name }),
       clusters: Object.fromEntries(

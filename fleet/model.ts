@@ -4,7 +4,6 @@ import {
   type Dropped,
   FIRST_GENERATION,
   IMAGES,
-  type ImageSettings,
   type Images,
   type Path,
   type ScopeSettings,
@@ -42,7 +41,7 @@ export interface Stack<Each extends Cluster = Cluster> {
   /** Sorted by name. */
   readonly clusters: readonly Each[];
   readonly hub: Each | undefined;
-  readonly images: ImageSettings;
+  readonly images: Cluster["images"];
   readonly protect: boolean;
   readonly accept?: Accept;
   /** The entries of `flotilla:secrets`. */
@@ -79,5 +78,6 @@ export function generationOf({ rotate }: Cluster, credential: string): number {
 /** The arguments that every component takes from its cluster. A component knows only the overrides of its `images`. */
 export function scopeOf({ id, images, workloadDefaults, readiness }: Cluster, known: Images = IMAGES): ScopeSettings {
   const overrides = Object.fromEntries(Object.entries(images.overrides ?? {}).filter(([name]) => name in known));
-  return { clusterId: id, images: { ...images, overrides }, workloadDefaults, readiness, logWarnings: false };
+  const { logins: _, ...own } = images;
+  return { clusterId: id, images: { ...own, overrides }, workloadDefaults, readiness, logWarnings: false };
 }

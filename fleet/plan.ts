@@ -13,13 +13,14 @@ import { isAccepted } from "./accept";
 import { checkStack } from "./check";
 import { needsOf } from "./features";
 import { FLEET_NAME, Fleet, type FleetArgs } from "./fleet";
+import { checkLoginsUsed } from "./logins/check";
 import type { Cluster } from "./model";
 import { PatchHistory } from "./patches/history";
 import { checkContents, type LookInside } from "./recording/check-contents";
 import { checkDuplicates } from "./recording/check-duplicates";
 import { checkMet } from "./recording/check-met";
 import { checkPods } from "./recording/check-pods";
-import { impliedRequirements, lessAdditions } from "./recording/implied";
+import { impliedRequirements, lessProvided } from "./recording/implied";
 import { type Order, orderOf, withOrder } from "./recording/order";
 import { record } from "./recording/record";
 import { objectsByCluster, type RecordedObject, type Recording } from "./recording/recording";
@@ -90,9 +91,17 @@ export class Plan {
       );
     });
     const ofMet = stack.clusters.flatMap((each) =>
-      this.findIn(each, (objects) => checkMet(each, objects, () => this.statedFor(each))),
+      this.findIn(each, (objects) => checkMet(each, objects, () => Object.values(statedBy(stack, each)).flat())),
     );
-    const all = [...earlier, ...ofOrder, ...ofMet, ...found, ...inCharts, ...ofFeatures];
+    const all = [
+      ...earlier,
+      ...ofOrder,
+      ...ofMet,
+      ...found,
+      ...inCharts,
+      ...ofFeatures,
+      ...checkLoginsUsed(stack, this.recording),
+    ];
     this.warnings = unaccepted(stack, all);
     this.accepted = all.filter((problem) => isAccepted(stack, problem));
     this.refuseErrors(this.warnings);
@@ -112,15 +121,12 @@ export class Plan {
   }
 
   requirementsOf(cluster: Cluster): Requirement[] {
-    const [stated, releases] = [this.statedFor(cluster), this.releasesOf(cluster)];
+    const [byKey, releases] = [statedBy(this.stack, cluster), this.releasesOf(cluster)];
+    const stated = Object.values(byKey).flat();
     return [
-      ...lessAdditions(stated, this.objectsOf(cluster)),
+      ...lessProvided(byKey, this.objectsOf(cluster), releases),
       ...this.findIn(cluster, (objects) => impliedRequirements(cluster, objects, stated, releases)),
     ];
-  }
-
-  private statedFor(cluster: Cluster): Requirement[] {
-    return Object.values(statedBy(this.stack, cluster)).flat();
   }
 
   /** What is found only because of a patch is placed at that patch. */

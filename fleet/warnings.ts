@@ -13,6 +13,9 @@ export const FLEET_WARNINGS = {
   "config-nearly-full": "A file's config is near or past the size that Pulumi can hand to a program.",
   "esc-not-seen": "The stack uses Pulumi ESC, whose values and secrets the offline commands cannot see.",
   "no-node-matches": "A workload can run on no declared node or pool.",
+  "label-never-found":
+    "A pod or a flavor selects a hardware label that the stack's Node Feature Discovery does not set.",
+  "login-unused": "No image of the stack comes from a registry that has a login.",
   "object-declared-twice": "Two components declare the same object.",
   "patch-unknown-field": "A patch adds a field that Flotilla does not know of a built-in kind.",
   "may-come-later": "A cluster lacks what one of your objects needs, and a chart or a controller may still bring it.",

@@ -22,7 +22,7 @@ export function sandboxNameOf(stackName: string): string {
 }
 
 /** Brings a stack's sandbox up, or up to date. What it starts ends with this process until `release` is called. */
-export async function up(stackFile: string): Promise<{ sandbox: Sandbox; plan: Plan }> {
+export async function up(stackFile: string, jobSeconds?: number): Promise<{ sandbox: Sandbox; plan: Plan }> {
   const home = new SandboxFolder();
   const plan = await planFile(stackFile);
   const name = sandboxNameOf(plan.stack.name);
@@ -30,7 +30,7 @@ export async function up(stackFile: string): Promise<{ sandbox: Sandbox; plan: P
   await home.exclusively(async () => {
     // After a reboot or an interrupted start, Pulumi's state would describe objects that are gone.
     if (!sandbox.clusters.isRunning) await sandbox.clusters.remove();
-    await sandbox.provide(stackFile, plan);
+    await sandbox.provide(stackFile, plan, { jobSeconds });
   });
   return { sandbox, plan };
 }

@@ -1,4 +1,5 @@
 import type { Cluster } from "../fleet/model";
+import type { FullCluster } from "../fleet/stack/schema";
 
 /** Where a cluster of the stack is found in the sandbox. */
 export interface SandboxAddress {
@@ -32,4 +33,11 @@ export function redirect(cluster: Cluster, { kubeconfig, context, server }: Sand
     ...(cluster.tlsServerName && { tlsServerName: "kubernetes" }),
     ...(cluster.uid && { uid: null }),
   };
+}
+
+/** The settings that put the sandbox's chart in the place of Kueue's. `folder` starts at the project's. */
+export function localChart({ kueue }: FullCluster, folder: string): Record<string, unknown> {
+  const ofOtherChart = Object.keys(kueue?.install || {}).filter((key) => key === "repository" || key === "login");
+  const chart = folder.startsWith("../") ? folder : `./${folder}`;
+  return { kueue: { install: { chart, ...Object.fromEntries(ofOtherChart.map((key) => [key, null])) } } };
 }

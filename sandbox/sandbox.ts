@@ -1,11 +1,14 @@
-import { resolve } from "node:path";
-import { count } from "../components/common";
+import { relative, resolve } from "node:path";
+import { apiGroupOf, count, type Requirement } from "../components/common";
+import { KUEUE_GROUP } from "../components/kueue";
 import type { Plan } from "../fleet/plan";
+import { finderAmong } from "../fleet/recording/found-labels";
 import { type Project, readProject } from "../fleet/stack/project";
+import { Kueue } from "./cluster/kueue/process";
 import { type LocalCluster, toolsFor } from "./cluster/local-cluster";
 import type { ClusterSpec } from "./cluster/spec";
 import { LocalClusters } from "./clusters";
-import { contextsOf, redirect } from "./overlay";
+import { contextsOf, localChart, redirect } from "./overlay";
 import { allEnded } from "./system/wait";
 import { installTools, type Log } from "./tools/cache";
 import { choosePulumi } from "./tools/pulumi";
@@ -16,21 +19,33 @@ export interface ProvideOptions {
   readonly requirements?: boolean;
   /** False leaves each cluster's `kubeconfig`, `apiServer` and `uid` as the stack file has them. */
   readonly redirect?: boolean;
+  /** False leaves the stack its own chart of Kueue, and the caller runs that pod. */
+  readonly localChart?: boolean;
+  /** How long a Job's pod runs, unless it says itself. */
+  readonly jobSeconds?: number;
 }
 
-export function clusterSpecsOf({ stack, requirements }: Plan): ClusterSpec[] {
+export function clusterSpecsOf(plan: Plan): ClusterSpec[] {
+  const { stack } = plan;
   const contexts = contextsOf(stack.clusters);
-  return stack.clusters.map((cluster) => ({
-    name: cluster.name,
-    id: cluster.id,
-    context: contexts.get(cluster.id) ?? cluster.context,
-    network: cluster.network,
-    nodes: cluster.nodes,
-    nodePools: cluster.nodePools,
-    gpus: Boolean(cluster.devicePlugin),
-    requirements: requirements[cluster.name]?.filter(({ fromChart }) => !fromChart) ?? [],
-    kueueNamespace: stack.kueue ? stack.kueue.namespace : undefined,
-  }));
+  return stack.clusters.map((cluster) => {
+    const kueue = plan.releasesOf(cluster).find(({ traits }) => traits?.installs?.apiGroup === KUEUE_GROUP);
+    // A stand-in would be in the way of what the stack itself brings.
+    const isProvided = (each: Requirement): boolean => !each.fromChart && !(kueue && apiGroupOf(each) === KUEUE_GROUP);
+    return {
+      name: cluster.name,
+      id: cluster.id,
+      context: contexts.get(cluster.id) ?? cluster.context,
+      network: cluster.network,
+      nodes: cluster.nodes,
+      nodePools: cluster.nodePools,
+      gpus: Boolean(cluster.devicePlugin),
+      gpuLabels: finderAmong(plan.objectsOf(cluster))?.onGpu,
+      requirements: plan.requirementsOf(cluster).filter(isProvided),
+      kueueNamespace: stack.kueue ? stack.kueue.namespace : undefined,
+      kueueVersion: kueue?.inputs.version,
+    };
+  });
 }
 
 /** Local clusters for one stack, and a Pulumi stack that deploys onto them. All of it lives in one folder. */
@@ -42,7 +57,7 @@ export class Sandbox {
     readonly folder: string,
     stackName: string,
     private readonly log: Log,
-    project: Project = readProject(PROJECT),
+    private readonly project: Project = readProject(PROJECT),
   ) {
     this.clusters = new LocalClusters(folder, log);
     this.workspace = new Workspace(folder, stackName, project);
@@ -54,9 +69,12 @@ export class Sandbox {
 
   /** Starts what does not run and makes what is missing. What it starts ends with this process, unless released. */
   async provide(stackFile: string, plan: Plan, options: ProvideOptions = {}): Promise<void> {
-    const specs = clusterSpecsOf(plan).map((spec) =>
-      options.requirements === false ? { ...spec, requirements: [] } : spec,
-    );
+    const specs = clusterSpecsOf(plan).map((spec) => ({
+      ...spec,
+      ...(options.requirements === false && { requirements: [] }),
+      leavesKueueToCaller: options.localChart === false,
+      jobSeconds: options.jobSeconds,
+    }));
     const pulumi = await choosePulumi(this.log);
     await installTools([...pulumi.tools, ...specs.flatMap(toolsFor)], this.log);
 
@@ -67,10 +85,12 @@ export class Sandbox {
       this.workspace.prepare(pulumi, resolve(stackFile), this.clusters.kubeconfig),
     ]);
 
-    const redirects = (options.redirect === false ? [] : plan.stack.clusters).map((cluster) => {
+    const redirects = plan.stack.clusters.map((cluster) => {
       const { spec, plane } = this.cluster(cluster.name);
       const address = { kubeconfig: this.clusters.kubeconfig, context: spec.context, server: plane.access.server };
-      return [cluster.name, redirect(cluster, address)];
+      const chart = spec.kueueVersion && !spec.leavesKueueToCaller ? new Kueue(plane).chartFolder : undefined;
+      const access = options.redirect === false ? {} : redirect(cluster, address);
+      return [cluster.name, { ...access, ...(chart && localChart(cluster, relative(this.project.folder, chart))) }];
     });
     await this.workspace.writeOverlay(resolve(stackFile), Object.fromEntries(redirects), plan.stack.secretNames);
   }

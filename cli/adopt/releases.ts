@@ -1,6 +1,7 @@
 /** Taking over a whole Helm release, for a chart that the stack installs too. */
 import { describeMark, markIn } from "../../components/common";
 import { type KubeClient, referenceTo } from "../../fleet/live/client";
+import { faultOfStep } from "../../fleet/live/installed";
 import { type History, type Revision, recordFor } from "../../fleet/live/release-history";
 import {
   blockageOf,
@@ -14,16 +15,8 @@ import {
 import type { Cluster } from "../../fleet/model";
 import { describeChart, describeRelease, type RecordedRelease } from "../../fleet/recording/releases";
 import { type Consent, lossesBetween } from "./handover";
-
-export interface Takeover {
-  readonly wanted: RecordedRelease;
-  readonly newest: Revision;
-  readonly heading: string;
-  /** What the next `pulumi up` does to the release. No value is shown. */
-  readonly changes: readonly string[];
-  /** Why it cannot be taken over, with the fix. */
-  readonly obstacle?: string;
-}
+import { planClaim } from "./installed";
+import type { Takeover } from "./takeover";
 
 const MANAGER = { fieldManager: "flotilla" };
 
@@ -49,24 +42,30 @@ export async function planTakeovers(
   releases: readonly RecordedRelease[],
   consent: Consent,
 ): Promise<Takeover[]> {
-  return (await findReleases(client, releases)).flatMap(({ wanted, history }) => {
-    if (!history || !isWanted(wanted, history, consent)) return [];
+  const plans = (await findReleases(client, releases)).map(async ({ wanted, history }) => {
+    if (!history) return planClaim(client, wanted);
+    if (!isWanted(wanted, history, consent)) return undefined;
     const { newest } = history;
     const { name, version } = newest.chart.metadata;
-    const changes = [
-      `upgrades it from ${name} ${version} to version ${wanted.inputs.version} of ${describeChart(wanted)}`,
-      ...lossesBetween({ values: newest.config ?? {} }, { values: wanted.inputs.values ?? {} }),
-    ];
-    const heading = `${describeRelease(wanted)}, from ${describeInstaller(history)}`;
-    return { wanted, newest, heading, changes, obstacle: obstacleTo(cluster, history, consent) };
+    const step = await faultOfStep(client, wanted, history);
+    return {
+      heading: `${describeRelease(wanted)}, from ${describeInstaller(history)}`,
+      changes: [
+        `upgrades it from ${name} ${version} to version ${wanted.inputs.version} of ${describeChart(wanted)}`,
+        ...lossesBetween({ values: newest.config ?? {} }, { values: wanted.inputs.values ?? {} }),
+      ],
+      obstacle: obstacleTo(cluster, history, consent) ?? (step && `It ${step.cause}. ${step.fix}`),
+      carryOut: () => takeOver(client, wanted, newest),
+    };
   });
+  return (await Promise.all(plans)).filter((plan) => plan !== undefined);
 }
 
 /**
  * Adds a revision with the same objects, the stack's mark and no values, which Pulumi can import without showing a
  * secret. The old values stay in the revision before it. As in Helm, the new record's name is the lock.
  */
-export async function takeOver(client: KubeClient, { wanted, newest }: Takeover): Promise<void> {
+async function takeOver(client: KubeClient, wanted: RecordedRelease, newest: Revision): Promise<void> {
   const { project, stack, clusterId } = markOf(wanted);
   const info = { ...newest.info, description: describeMark({ project, stack, clusterId, adopted: true }) };
   await client.create(recordFor({ ...newest, version: newest.version + 1, info, config: undefined }), MANAGER);

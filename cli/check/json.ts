@@ -4,7 +4,7 @@ import { formatPath, isError, type Problem } from "../../components/common";
 import { linksOf } from "../../fleet/features/kilo/links";
 import type { Cluster } from "../../fleet/model";
 import type { Plan } from "../../fleet/plan";
-import { placements } from "../../fleet/recording/placement";
+import { type Host, placements } from "../../fleet/recording/placement";
 import { withContents } from "../charts/option";
 
 const VERSION = 1;
@@ -16,13 +16,20 @@ function problemJson({ severity, code, place, path, cause, fix }: Problem): obje
   return { severity, code, file, line, column, path: formatPath(path), cause, fix };
 }
 
+function hostsJson(hosts: readonly Host[]): object {
+  return {
+    nodes: hosts.filter(({ pool }) => !pool).map(({ name }) => name),
+    pools: hosts.filter(({ pool }) => pool).map(({ name }) => name),
+  };
+}
+
 function clusterJson(plan: Plan, cluster: Cluster): object {
-  const workloads = placements(cluster, withContents(plan, cluster)).map(({ workload: { inputs }, hosts }) => ({
+  const workloads = placements(cluster, withContents(plan, cluster)).map(({ workload: { inputs }, hosts, maybe }) => ({
     kind: inputs.kind,
     namespace: inputs.metadata.namespace,
     name: inputs.metadata.name,
-    nodes: hosts.filter(({ pool }) => !pool).map(({ name }) => name),
-    pools: hosts.filter(({ pool }) => pool).map(({ name }) => name),
+    ...hostsJson(hosts),
+    ...(maybe.length > 0 && { byHardware: hostsJson(maybe) }),
   }));
   const charts = plan.releasesOf(cluster).map(({ inputs: { name, namespace, chart, version }, contents }) => ({
     name,

@@ -9,7 +9,7 @@ import type { Plan } from "../../fleet/plan";
 import { describeObject } from "../../fleet/recording/recording";
 import { type Consent, type Handover, handOver, planHandover } from "../adopt/handover";
 import { type HelmRelease, helmReleases } from "../adopt/helm";
-import { planTakeovers, takeOver } from "../adopt/releases";
+import { planTakeovers } from "../adopt/releases";
 import { accessFor, livePlanOf } from "../live-stack";
 import { clusterNamed, type StackOptions, withStackOptions } from "../stack-option";
 
@@ -76,7 +76,7 @@ async function adopt(name: string, options: AdoptOptions): Promise<void> {
       "Nothing was changed. Add --yes to hand these over; the next pulumi up then changes them as listed.",
     );
   for (const handover of handovers) await handOver(client, handover, options);
-  for (const takeover of takeovers) await takeOver(client, takeover);
+  for (const takeover of takeovers) await takeover.carryOut();
   for (const record of records) await client.delete(record);
   const charts = takeovers.length > 0 ? ` and ${count(takeovers.length, "Helm release")}` : "";
   console.log(`Adopted ${count(handovers.length, "object")}${charts}. Now run: pulumi up`);

@@ -13,10 +13,12 @@ import { checkJson } from "../check/json";
 import { planOf, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
 import { table } from "../table";
 
-function describeHosts({ workload, hosts }: Placement): string {
-  const names = hosts.map(({ name, pool }) => (pool ? `pool ${name}` : name)).join(", ");
-  if (hosts.length === 0) return "no declared node";
-  return workload.inputs.kind === "DaemonSet" || hosts.length === 1 ? names : `any of ${names}`;
+function describeHosts({ workload, hosts, maybe }: Placement): string {
+  const namesOf = (some: Placement["hosts"]): string =>
+    some.map(({ name, pool }) => (pool ? `pool ${name}` : name)).join(", ");
+  const sure = workload.inputs.kind === "DaemonSet" || hosts.length < 2 ? namesOf(hosts) : `any of ${namesOf(hosts)}`;
+  const open = maybe.length > 0 ? `if they have the hardware: ${namesOf(maybe)}` : "";
+  return [sure, open].filter(Boolean).join("; ") || "no declared node";
 }
 
 function describeCluster(plan: Plan, cluster: Cluster): string {

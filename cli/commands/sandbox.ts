@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { shellWord } from "../../fleet/live/requirements";
 import { stackFileOf, withStackOptions } from "../stack-option";
 
@@ -14,14 +14,20 @@ function chosenFile(command: Command): string | undefined {
   return choiceOf(command) && stackFileOf(command.opts());
 }
 
+function wholeNumber(text: string): number {
+  if (!/^\d{1,7}$/.test(text)) throw new InvalidArgumentError("Give a whole number of seconds, such as 120.");
+  return Number(text);
+}
+
 export function addSandboxCommand(program: Command): void {
   const group = program.command("sandbox").description("run local clusters for a stack");
 
   withStackOptions(group.command("up"))
     .description("start the stack's clusters, or give running ones what the stack newly needs")
-    .action(async (_options, command: Command) => {
+    .option("--job-seconds <n>", "let each Job's pod run this long, so that queues fill", wholeNumber)
+    .action(async ({ jobSeconds }: { jobSeconds?: number }, command: Command) => {
       const { up, nextSteps } = load();
-      const { sandbox } = await up(stackFileOf(command.opts()));
+      const { sandbox } = await up(stackFileOf(command.opts()), jobSeconds);
       await sandbox.release();
       const choice = choiceOf(command);
       console.log(`\n${nextSteps(sandbox, choice && ` --${choice} ${shellWord(command.opts()[choice])}`)}`);

@@ -31,12 +31,14 @@ function whyNotOn(daemonSet: LiveObject, node: LiveObject | undefined): string {
 }
 
 /** Each place at which the DaemonSet is missing, with the reason. */
-export function gapsOf(cluster: Cluster, { workload, hosts }: Placement, observed: Observed): string[] {
+export function gapsOf(cluster: Cluster, { workload, hosts, maybe }: Placement, observed: Observed): string[] {
   const { daemonSet, covered, nodes } = observed;
   const { standsBy } = workload.traits ?? {};
   if (standsBy === "unforeseen") return [];
   if (hosts.length === 0) {
-    const fault = "runs on no node, and matches no declared node or pool";
+    const reason =
+      maybe.length > 0 ? "none has the labels of the hardware that it selects" : "matches no declared node or pool";
+    const fault = `runs on no node, and ${reason}`;
     return covered.size > 0 || standsBy ? [] : [fault];
   }
   // A pool's nodes come and go, so they count only once the DaemonSet runs nowhere.

@@ -5,6 +5,7 @@ import { valueAt } from "./data";
 import { grant, type PolicyRule, type ServiceAccountName } from "./rbac";
 import { type Requirement, requireNamespace } from "./requirements";
 import { RETAINED, type Scope } from "./scope";
+import { type Traits, withTraits } from "./traits";
 
 export const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
 
@@ -37,9 +38,9 @@ export type Crd = k8s.apiextensions.v1.CustomResourceDefinition;
 export type CrdSpec = k8s.types.input.apiextensions.v1.CustomResourceDefinitionSpec;
 
 /** Pulumi waits until the CRD is established, or the first object of its kind could be refused. */
-export function createCrd(scope: Scope, child: string, name: string, spec: CrdSpec): Crd {
+export function createCrd(scope: Scope, child: string, name: string, spec: CrdSpec, traits?: Traits): Crd {
   const metadata = scope.metadata({ name, annotations: { "pulumi.com/waitFor": "condition=Established" } });
-  const opts = { ...scope.after(), ...RETAINED };
+  const opts = { ...scope.after(), ...RETAINED, ...(traits && withTraits(traits)) };
   return new k8s.apiextensions.v1.CustomResourceDefinition(scope.id(child), { metadata, spec }, opts);
 }
 

@@ -19,8 +19,10 @@ export const IMAGES = {
   devicePlugin: { repository: "nvcr.io/nvidia/k8s-device-plugin", tag: "v0.20.0" },
   ejabberd: { repository: "ghcr.io/processone/ejabberd", tag: "26.04" },
   kilo: { repository: "docker.io/squat/kilo", tag: "0.7.0" },
+  kueue: { repository: "registry.k8s.io/kueue/kueue", tag: "v0.17.8" },
   kueueAddon: { repository: "quay.io/open-cluster-management/kueue-addon", tag: "v0.1.4" },
   nodeAgent: { repository: "harbor.nbfc.io/mlsysops/node-agent", tag: "latest" },
+  nodeFeatureDiscovery: { repository: "registry.k8s.io/nfd/node-feature-discovery", tag: "v0.19.0" },
   novaScheduler: {
     repository: "quay.io/airshipit/nova",
     tag: "2025.1-ubuntu_noble",
@@ -94,6 +96,11 @@ function qualified(repository: string): string {
   const [first = "", ...rest] = repository.split("/");
   if (rest.length === 0) return `docker.io/library/${repository}`;
   return /[.:]|^localhost$/.test(first) ? repository : `docker.io/${repository}`;
+}
+
+/** The host that an image is pulled from, with its port. */
+export function registryOf(image: string): string {
+  return qualified(image).split("/")[0]?.toLowerCase() ?? "";
 }
 
 function mirrored(repository: string, registry: string | undefined): string {

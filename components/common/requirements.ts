@@ -11,6 +11,8 @@ interface RequirementBase {
   readonly optional?: boolean;
   /** The code of that warning. */
   readonly code?: string;
+  /** The program that brings it. If that program's API is missing, nothing else of it is reported. */
+  readonly partOf?: string;
   /** A chart of the stack may bring it. Helm refuses what exists, so the sandbox makes no stand-in. */
   readonly fromChart?: boolean;
 }

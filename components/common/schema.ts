@@ -112,6 +112,13 @@ export const dataKey = matching(
 
 export const absolutePath = matching("/.*", "an absolute path", "Start it with /.");
 
+/** As Go writes one. */
+export const duration = matching(
+  "0|((\\d+(\\.\\d*)?|\\.\\d+)(ns|us|ms|s|m|h))+",
+  "a duration",
+  "Write it as 90s, 5m or 1h30m.",
+);
+
 export const port = z.int().min(1).max(65535);
 
 export const generation = z.int().min(1);

@@ -1,5 +1,6 @@
 /** What a resource means to a fleet. Traits travel in its Pulumi options, so they change no applied object. */
 import type * as pulumi from "@pulumi/pulumi";
+import type { PlainObject } from "./data";
 import type { Path } from "./paths";
 
 /** One value of a generated credential. */
@@ -7,6 +8,34 @@ export interface Rotation {
   /** Its key under `rotate`. */
   readonly credential: string;
   readonly generation: number;
+}
+
+/** The node labels that a workload gives where it finds the hardware. */
+export interface FoundLabels {
+  readonly program: string;
+  /** Nobody else is expected to set a label that starts so. */
+  readonly prefix: string;
+  /** Regular expressions. Each key that it can set matches one of them whole. */
+  readonly patterns: readonly string[];
+  /** What a node with an NVIDIA GPU gets. */
+  readonly onGpu: Readonly<Record<string, string>>;
+}
+
+/** What is known of a Helm release without its chart: one program, which is upgraded one minor version at a time. */
+export interface Installed {
+  readonly program: string;
+  /** The API group that it serves. */
+  readonly apiGroup: string;
+  /** A CRD that shows that the program is on a cluster, however it came there. */
+  readonly crd: string;
+  /** The labels of each of its objects, however they were installed. */
+  readonly labels: Readonly<Record<string, string>>;
+  /** Its Deployment, with as much of the pod as follows from the values. */
+  readonly deployment: PlainObject;
+  /** The kinds that its webhooks refuse while it starts, as `Job.batch`. `Pod.` stands for every workload too. */
+  readonly guards: readonly string[];
+  /** Completes "To leave it as it is, ...". */
+  readonly optOut: string;
 }
 
 export interface Traits {
@@ -43,6 +72,14 @@ export interface Traits {
     /** Also for the nodes on which it does not run. */
     readonly everywhere?: boolean;
   };
+  readonly findsLabels?: FoundLabels;
+  readonly installs?: Installed;
+  /** Other components come after it if they need it, and do not require it of the cluster. */
+  readonly provides?: boolean;
+  /** A namespace that is made if it is missing, and used as it is if somebody else has made it. */
+  readonly mayExist?: boolean;
+  /** Where the stack declares it, if that is not its component's key in its cluster. */
+  readonly origin?: Path;
   /** The entry of `objects` or `charts` that it comes from. Several resources may share one. */
   readonly addition?: string;
   /** The path from that entry to its manifest, such as `["fromFile", 2]` for the third document of a file. */

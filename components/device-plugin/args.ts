@@ -73,6 +73,9 @@ export const devicePluginSettings = z.strictObject({
   createNamespace: flag.describe(
     "False, the default with `existingConfigMap`, leaves the namespace to you. `default` and `kube-*` are never created.",
   ),
+  createRuntimeClass: flag.describe(
+    "Makes the RuntimeClass `nvidia`, or the one in `runtimeClassName`, for the handler of that name. The pods run in it.",
+  ),
   helmRelease: helmRelease.optional().describe("Uses the names and selectors of this release of upstream's chart."),
   staticManifest: flag.describe("Uses the name, selector and placement of upstream's static manifest."),
 

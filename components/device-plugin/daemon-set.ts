@@ -13,7 +13,7 @@ import {
 import { defaultAffinity, hasDefaultAffinity } from "./affinity";
 import { type Daemon, type DaemonOptions, DEFAULT_MPS, type Settings } from "./args";
 import { CONFIG_FILE, configManagers, configStorage } from "./config-manager";
-import { TOLERATIONS } from "./deployed";
+import { ownRuntimeClass, TOLERATIONS } from "./deployed";
 import { accountName, identityOf, namespaceOf, PROGRAMS } from "./names";
 import { PRIVILEGED, PROGRAM_OF } from "./programs";
 import { identityFor } from "./security";
@@ -102,6 +102,7 @@ export function daemonSetOf(
     mainContainers: [main],
     options: [
       hasDefaultAffinity(settings, daemon) ? defaultAffinity(scope.settings.workloadDefaults) : undefined,
+      { runtimeClassName: ownRuntimeClass(settings) },
       settings,
       own,
       { labels, nodeSelector: daemon === "mps" ? { [MPS_LABEL]: "true" } : undefined },

@@ -2,6 +2,7 @@
 export const DEFAULTS = {
   namespace: "nvidia-device-plugin",
   staticNamespace: "kube-system",
+  runtimeClass: "nvidia",
   fallbacks: ["named", "single"],
   // The plugin's own. If Flotilla set them, they would override every config.
   migStrategy: "none",

@@ -1,5 +1,6 @@
 import { mergeOptions, type Toleration, type WorkloadOptions } from "../common";
 import type { Daemon, Settings } from "./args";
+import { DEFAULTS } from "./defaults";
 import { identityOf, PROGRAMS } from "./names";
 import { daemonsOf, usageOf } from "./usage";
 
@@ -7,6 +8,11 @@ export const TOLERATIONS: Toleration[] = [
   { key: "CriticalAddonsOnly", operator: "Exists" },
   { key: "nvidia.com/gpu", operator: "Exists", effect: "NoSchedule" },
 ];
+
+/** The RuntimeClass that the component makes, if any. */
+export function ownRuntimeClass({ createRuntimeClass, runtimeClassName }: Settings): string | undefined {
+  return createRuntimeClass ? (runtimeClassName ?? DEFAULTS.runtimeClass) : undefined;
+}
 
 /** One of the DaemonSets, as checks see it. */
 export interface DeployedDaemon {
@@ -22,6 +28,12 @@ export function deployedDaemons(settings: Settings, workloadDefaults: WorkloadOp
     daemon,
     program: PROGRAMS[daemon],
     name: identityOf(settings, daemon).name,
-    options: mergeOptions({ tolerations: TOLERATIONS }, workloadDefaults, settings, settings[daemon] || undefined),
+    options: mergeOptions(
+      { tolerations: TOLERATIONS },
+      workloadDefaults,
+      { runtimeClassName: ownRuntimeClass(settings) },
+      settings,
+      settings[daemon] || undefined,
+    ),
   }));
 }

@@ -9,12 +9,14 @@ import {
   rule,
   Scope,
   withPatches,
+  withTraits,
 } from "../common";
 import { resourceNames } from "./advertised";
 import { type Daemon, type DevicePluginArgs, devicePluginArgs, type Settings } from "./args";
 import { checkDevicePlugin } from "./check";
 import { configText } from "./config-format";
 import { daemonSetOf } from "./daemon-set";
+import { ownRuntimeClass } from "./deployed";
 import { accountName, createsNamespace, namespaceOf, objectName } from "./names";
 import { daemonTraits } from "./traits";
 import { configsOf, daemonsOf, type Usage, usageOf } from "./usage";
@@ -25,6 +27,7 @@ export class DevicePlugin extends pulumi.ComponentResource {
   /** The extended resources that the nodes will advertise, such as `nvidia.com/gpu`. */
   readonly resourceNames: readonly string[];
   readonly namespace: k8s.core.v1.Namespace | undefined;
+  readonly runtimeClass: k8s.node.v1.RuntimeClass | undefined;
   readonly configMap: k8s.core.v1.ConfigMap | undefined;
   readonly plugin: k8s.apps.v1.DaemonSet | undefined;
   readonly gfd: k8s.apps.v1.DaemonSet | undefined;
@@ -48,6 +51,7 @@ export class DevicePlugin extends pulumi.ComponentResource {
     // No lower Pod Security level allows a host path.
     if (createsNamespace(settings))
       this.namespace = createNamespace(this.scope, "namespace", this.namespaceName, "privileged");
+    this.runtimeClass = this.createRuntimeClass();
     this.configMap = Object.keys(configs).length > 0 ? this.storeConfigs(configs) : undefined;
     const accounts = daemons.filter((daemon) => daemon !== "mps");
     const access = [
@@ -61,6 +65,14 @@ export class DevicePlugin extends pulumi.ComponentResource {
     this.gfd = run("gfd");
     this.mps = run("mps");
     this.registerOutputs({});
+  }
+
+  private createRuntimeClass(): k8s.node.v1.RuntimeClass | undefined {
+    const name = ownRuntimeClass(this.settings);
+    if (name === undefined) return undefined;
+    const args = { metadata: this.scope.metadata({ name }), handler: name };
+    const opts = { ...this.scope.after(), ...withTraits({ provides: true }) };
+    return new k8s.node.v1.RuntimeClass(this.scope.id("runtime-class"), args, opts);
   }
 
   private storeConfigs(data: Record<string, string>): k8s.core.v1.ConfigMap {
@@ -113,7 +125,10 @@ export class DevicePlugin extends pulumi.ComponentResource {
     // The config manager watches the node's label and not the files, so only a new pod reads a changed config.
     const rollers = this.configMap ? rollOnChange("configs", configs) : {};
     const args = daemonSetOf(this.scope, this.settings, this.usage, daemon, rollers);
-    const opts = { ...this.scope.after(this.configMap, ...access), ...daemonTraits(this.settings, this.usage, daemon) };
+    const opts = {
+      ...this.scope.after(this.configMap, this.runtimeClass, ...access),
+      ...daemonTraits(this.settings, this.usage, daemon),
+    };
     return new k8s.apps.v1.DaemonSet(this.scope.id(daemon), args, opts);
   }
 }

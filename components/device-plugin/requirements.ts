@@ -26,6 +26,8 @@ export interface NodeFacts {
   readonly chosenConfigs?: readonly string[];
 }
 
+export const NFD = "Node Feature Discovery";
+
 const NO_NFD: keyof typeof WARNINGS = "device-plugin-no-nfd";
 
 /** The chart's worker tolerates nothing, and would never label a tainted GPU node. So it gets the plugin's tolerations. */
@@ -44,9 +46,9 @@ function nodeFeatureDiscovery(
   usage: Usage,
   { labelledByHand }: NodeFacts,
 ): Requirement[] {
-  const api = { type: "api", apiVersion: "nfd.k8s-sigs.io/v1alpha1", kind: "NodeFeature" } as const;
+  const api = { type: "api", apiVersion: "nfd.k8s-sigs.io/v1alpha1", kind: "NodeFeature", partOf: NFD } as const;
   const daemons = daemonsOf(settings, usage);
-  const fix = `Install Node Feature Discovery: ${installNfd(settings)}`;
+  const fix = `To install Node Feature Discovery with Helm: ${installNfd(settings)}`;
   if (settings.gfd) {
     const reason = "GPU feature discovery labels nodes through Node Feature Discovery";
     // A release too old for this API still reads the file.

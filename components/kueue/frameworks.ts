@@ -80,6 +80,9 @@ export const FRAMEWORKS: Readonly<Record<FrameworkName, Framework>> = TABLE;
 
 export const KUEUE_GROUP = "kueue.x-k8s.io";
 
+/** The `partOf` of each requirement that an installation of Kueue meets. */
+export const KUEUE_ITSELF = "Kueue";
+
 const COPY = ["create", "delete", "get", "list", "watch"];
 
 /** All that the hub may do on a spoke: copy jobs and their Workloads there, follow them and remove them. */

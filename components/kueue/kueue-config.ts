@@ -1,7 +1,8 @@
 /** Reads Kueue's own configuration, which decides what its hub watches on a spoke. */
 import { parseDocument, stringify } from "yaml";
 import { type ObjectRequirement, requireObject, valueAt } from "../common";
-import { FRAMEWORKS } from "./frameworks";
+import { FRAMEWORKS, KUEUE_ITSELF } from "./frameworks";
+import type { Share } from "./quotas";
 import type { SharedSettings } from "./settings";
 
 const KEY = "controller_manager_config.yaml";
@@ -15,29 +16,69 @@ function listAt(configuration: unknown, ...path: string[]): unknown[] {
   return Array.isArray(list) ? list : [];
 }
 
-function faultOfWorker(configuration: unknown, wanted: readonly string[]): string | undefined {
-  const enabled = listAt(configuration, "integrations", "frameworks");
-  const lacking = wanted.filter((name) => !enabled.includes(name));
-  return lacking.length > 0 ? `does not enable ${lacking.join(", ")}` : undefined;
+interface Fault {
+  /** Completes "The configuration ...". */
+  readonly fault: string;
+  readonly path: readonly string[];
 }
 
-function faultOfHub(configuration: unknown, wanted: readonly string[]): string | undefined {
-  if (valueAt(configuration, ["featureGates", "MultiKueue"]) === false) return "turns the feature gate MultiKueue off";
-  const watched = [
-    ...listAt(configuration, "integrations", "frameworks").filter((name) => Object.hasOwn(FRAMEWORKS, String(name))),
-    ...listAt(configuration, "multiKueue", "externalFrameworks").map((entry) => valueAt(entry, ["name"])),
+const FRAMEWORKS_PATH = ["integrations", "frameworks"];
+
+function faultOfWorker(configuration: unknown, wanted: readonly string[]): Fault | undefined {
+  const enabled = listAt(configuration, ...FRAMEWORKS_PATH);
+  const lacking = wanted.filter((name) => !enabled.includes(name));
+  return lacking.length > 0 ? { fault: `does not enable ${lacking.join(", ")}`, path: FRAMEWORKS_PATH } : undefined;
+}
+
+function faultOfHub(configuration: unknown, wanted: readonly string[]): Fault | undefined {
+  const [gate, external] = [
+    ["featureGates", "MultiKueue"],
+    ["multiKueue", "externalFrameworks"],
   ];
-  const others = watched.map(String).filter((name) => !wanted.includes(name));
-  return others.length > 0 ? `also enables ${others.join(", ")}` : faultOfWorker(configuration, wanted);
+  if (valueAt(configuration, gate) === false) return { fault: "turns the feature gate MultiKueue off", path: gate };
+  const builtIn = listAt(configuration, ...FRAMEWORKS_PATH).filter((name) => Object.hasOwn(FRAMEWORKS, String(name)));
+  const added = listAt(configuration, ...external).map((entry) => valueAt(entry, ["name"]));
+  const others = [...builtIn, ...added].map(String).filter((name) => !wanted.includes(name));
+  if (others.length === 0) return faultOfWorker(configuration, wanted);
+  return { fault: `also enables ${others.join(", ")}`, path: added.length > 0 ? external : FRAMEWORKS_PATH };
+}
+
+/** Why the queues would not work under this configuration of Kueue. */
+export function faultOfConfiguration(
+  configuration: unknown,
+  { frameworks }: Pick<SharedSettings, "frameworks">,
+  role: "hub" | "worker",
+): Fault | undefined {
+  return (role === "hub" ? faultOfHub : faultOfWorker)(configuration, frameworks);
+}
+
+/** Without this part of its configuration, Kueue accepts a queue's `admissionScope` and ignores it. */
+export function requireAdmissionFairSharing(
+  { namespace, configMap }: SharedSettings,
+  shares: readonly Share[],
+): ObjectRequirement[] {
+  const user = shares.find(({ queue }) => queue.admissionScope?.admissionMode === "UsageBasedAdmissionFairSharing");
+  if (!user) return [];
+  const need = {
+    namespace,
+    partOf: KUEUE_ITSELF,
+    ifPresent: true,
+    path: ["queues", user.name, "admissionScope"],
+    reason: `the queue ${user.name} shares by past use`,
+    fix: "Add admissionFairSharing: { usageHalfLifeTime: 168h } to it, and restart Kueue.",
+    inspect: (object: unknown) =>
+      valueAt(configurationIn(object), ["admissionFairSharing"]) ? undefined : "has no admissionFairSharing",
+  };
+  return [requireObject("v1", "ConfigMap", configMap, need)];
 }
 
 export function requireConfiguration(settings: SharedSettings, role: "hub" | "worker"): ObjectRequirement {
   const { namespace, configMap, frameworks } = settings;
   const kubectl = `kubectl --context CONTEXT --namespace ${namespace}`;
-  const fault = role === "hub" ? faultOfHub : faultOfWorker;
   return requireObject("v1", "ConfigMap", configMap, {
     namespace,
     keys: [KEY],
+    partOf: KUEUE_ITSELF,
     path: ["frameworks"],
     reason:
       role === "hub"
@@ -49,7 +90,7 @@ export function requireConfiguration(settings: SharedSettings, role: "hub" | "wo
       `${kubectl} rollout restart deployment --selector control-plane=controller-manager`,
       "If Kueue's ConfigMap has another name, set configMap.",
     ].join("\n"),
-    inspect: (object) => fault(configurationIn(object), frameworks),
-    standIn: { data: { [KEY]: stringify({ integrations: { frameworks } }) } },
+    inspect: (object) => faultOfConfiguration(configurationIn(object), settings, role)?.fault,
+    standIn: { data: { [KEY]: stringify({ integrations: { frameworks }, admissionFairSharing: {} }) } },
   });
 }

@@ -58,6 +58,7 @@ function queueManifests(share: Share, clusterStop: StopPolicy, rest: PlainObject
     queueingStrategy: queue.queueingStrategy,
     preemption: unlessEmpty(queue.preemption),
     fairSharing: queue.fairSharing && { weight: spelt(queue.fairSharing.weight) },
+    admissionScope: queue.admissionScope,
     stopPolicy: STOP_POLICIES.findLast((policy) => policy === queue.stopPolicy || policy === clusterStop),
     ...rest,
   };

@@ -1,7 +1,7 @@
-import { parseArgs, type Requirement, requireNamespace, requireObject, uniqueBy } from "../common";
+import { IMAGES, parseArgs, type Requirement, requireNamespace, requireObject, uniqueBy } from "../common";
 import { hubArgs, type KueueAddonHubArgs, type KueueAddonSpokeArgs, spokeArgs } from "./args";
-import { FRAMEWORKS } from "./frameworks";
-import { requireConfiguration } from "./kueue-config";
+import { FRAMEWORKS, KUEUE_ITSELF } from "./frameworks";
+import { requireAdmissionFairSharing, requireConfiguration } from "./kueue-config";
 import { KUEUE_API } from "./manifests";
 import { ocmRequirements } from "./ocm/requirements";
 import { requireOwnNamespace, requireOwnQueues } from "./ownership";
@@ -13,8 +13,9 @@ const QUEUE_KINDS = ["ClusterQueue", "LocalQueue", "ResourceFlavor"];
 const DISPATCH_KINDS = ["AdmissionCheck", "MultiKueueCluster", "MultiKueueConfig"];
 
 function kueueItself({ namespace }: SharedSettings, kinds: readonly string[]): Requirement[] {
-  const chart = "oci://registry.k8s.io/kueue/charts/kueue --version 0.17.8";
+  const chart = `oci://registry.k8s.io/kueue/charts/kueue --version ${IMAGES.kueue.tag.slice(1)}`;
   const need = {
+    partOf: KUEUE_ITSELF,
     reason: `Kueue 0.16 or later must be installed in ${namespace}`,
     fix: `helm upgrade --install kueue ${chart} --kube-context CONTEXT --namespace ${namespace} --create-namespace --wait`,
   };
@@ -49,7 +50,7 @@ function topologies({ flavors }: SharedSettings, shares: readonly Share[]): Requ
   return uniqueBy(all, ({ name }) => name).map(({ flavor, name }) =>
     requireObject(KUEUE_API, "Topology", name, {
       reason: `a queue with the flavor ${flavor} admits nothing without it`,
-      fix: "Create it, or name one of: kubectl --context CONTEXT get topologies.kueue.x-k8s.io",
+      fix: "Create it, declare it under objects, or name one of: kubectl --context CONTEXT get topologies.kueue.x-k8s.io",
       path: ["flavors", flavor, "topologyName"],
       standIn: { spec: { levels: [{ nodeLabel: "kubernetes.io/hostname" }] } },
     }),
@@ -59,11 +60,13 @@ function topologies({ flavors }: SharedSettings, shares: readonly Share[]): Requ
 /** What a `KueueAddonHub` expects of its cluster. */
 export function kueueAddonHubRequirements(args: KueueAddonHubArgs): Requirement[] {
   const settings = parseArgs("KueueAddonHub", hubArgs, args);
+  const pools = poolsOf(settings, settings.spokes);
   return [
     ...kueueItself(settings, [...QUEUE_KINDS, ...DISPATCH_KINDS]),
     requireConfiguration(settings, "hub"),
+    ...requireAdmissionFairSharing(settings, pools),
     ...jobKinds(settings),
-    ...tenants(settings, poolsOf(settings, settings.spokes)),
+    ...tenants(settings, pools),
     ...(settings.mode === "ocm" ? ocmRequirements(settings) : []),
   ];
 }
@@ -75,6 +78,7 @@ export function kueueAddonSpokeRequirements(args: KueueAddonSpokeArgs): Requirem
   return [
     ...kueueItself(settings, QUEUE_KINDS),
     requireConfiguration(settings, "worker"),
+    ...requireAdmissionFairSharing(settings, shares),
     ...jobKinds(settings),
     ...tenants(settings, shares),
     ...topologies(settings, shares),

@@ -75,7 +75,17 @@ const queue = z.strictObject({
   fairSharing: z
     .strictObject({ weight: quantity.describe("This queue's weight. 0 puts it last.") })
     .optional()
-    .describe("Its share of the cohort's unused quota, where Kueue's own configuration turns fair sharing on."),
+    .describe(
+      "Its share of the cohort's unused quota, where Kueue's configuration turns fair sharing on, as `install` does.",
+    ),
+  admissionScope: z
+    .strictObject({
+      admissionMode: z
+        .enum(["UsageBasedAdmissionFairSharing", "NoAdmissionFairSharing"])
+        .describe("With the first, the tenant that has used least of late goes first."),
+    })
+    .optional()
+    .describe("How the queue's tenants share it. Kueue's own configuration must have `admissionFairSharing`."),
   stopPolicy: stopPolicy.describe("`Hold` admits no more jobs. `HoldAndDrain` also stops those that run."),
 });
 
@@ -88,7 +98,7 @@ export const sharedShape = {
   namespace: dnsLabel.default("kueue-system").describe("The namespace in which Kueue is installed."),
   configMap: dnsSubdomain
     .default("kueue-manager-config")
-    .describe("The ConfigMap with Kueue's own configuration. The preflight reads it, and nothing changes it."),
+    .describe("The ConfigMap with the configuration of a Kueue that you have installed. The preflight reads it."),
   frameworks: z
     .array(z.enum(Object.keys(FRAMEWORKS) as [FrameworkName, ...FrameworkName[]]))
     .min(1)

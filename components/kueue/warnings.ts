@@ -12,6 +12,11 @@ export const WARNINGS = {
   "kueue-flavor-matches-no-node": "A flavor's labels match no declared node or pool of a cluster with quota in it.",
   "kueue-flavor-nodes-tainted": "Every declared node of a flavor has a taint that the flavor does not provide for.",
   "kueue-gpu-not-on-flavor": "A flavor has quota of a GPU resource that none of its declared nodes will advertise.",
+  "kueue-config-unchecked":
+    "`install.config` has a key or a gate that only a later Kueue than the pinned one can know.",
+  "kueue-holds-own-job": "Kueue would suspend one of the stack's own jobs, because it names no queue.",
+  "kueue-image-other-version": "Kueue's image is of another minor version than its chart.",
+  "kueue-option-not-applied": "Kueue's chart has no value for one of the cluster's `workloadDefaults`.",
   "kueue-old-controller": "The add-on's controller names spokes in a way that the preflight does not know.",
   "kueue-hub-retired": "The mode dispatches jobs from a hub, and the stack has none since a cluster was retired.",
   "kueue-jobs-cut-off": "The hub would stop following jobs that still run on spokes.",

@@ -45,8 +45,6 @@ config:
             name: node-exporter-metrics
             namespace: mlsysops-framework
             labels: { metrics: node-exporter }
-            # Otherwise Pulumi waits for a pod behind the Service.
-            annotations: { pulumi.com/skipAwait: "true" }
           spec:
             clusterIP: None
             selector: { app: node-exporter }
@@ -58,6 +56,29 @@ config:
           spec:
             selector:
               matchLabels: { metrics: node-exporter }
+            endpoints: [{ port: metrics }]
+
+    # For a cluster with nodeFeatureDiscovery.
+    nfd-metrics:
+      objects:
+        nfd-metrics:
+          apiVersion: v1
+          kind: Service
+          metadata:
+            name: nfd-metrics
+            namespace: node-feature-discovery
+            labels: { metrics: nfd }
+          spec:
+            clusterIP: None
+            selector: { app.kubernetes.io/part-of: node-feature-discovery }
+            ports: [{ name: metrics, port: 8080, targetPort: http }]
+        nfd-monitor:
+          apiVersion: monitoring.coreos.com/v1
+          kind: ServiceMonitor
+          metadata: { name: nfd, namespace: node-feature-discovery }
+          spec:
+            selector:
+              matchLabels: { metrics: nfd }
             endpoints: [{ port: metrics }]
 
     # For the hub of a fleet with Kueue in ocm mode. Prometheus's account must be allowed to get /metrics.

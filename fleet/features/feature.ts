@@ -45,9 +45,9 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
   readonly keys: Own;
   /** Places in a cluster that hold text, so that `1.0` or `True` stays as it was typed. */
   readonly verbatim?: readonly Pattern[];
-  /** Places in a cluster that `check` parses itself, never taking a number for text. */
+  /** Places in a cluster, or in the stack, that `check` parses itself, never taking a number for text. */
   readonly ownFormats?: readonly Pattern[];
-  /** Places in a cluster where `null` is a value, unless it removes an inherited one. */
+  /** Places in a cluster, or in the stack, where `null` is a value, unless it removes an inherited one. */
   readonly keepsNull?: readonly Pattern[];
   readonly images?: Images;
   /** Every warning that its checks and requirements can give. Each code starts with the component's name. */

@@ -4,5 +4,6 @@ export { devicePlugin } from "./device-plugin";
 export { kilo } from "./kilo";
 export { kueue } from "./kueue";
 export { nodeAgent } from "./node-agent";
+export { nodeFeatureDiscovery } from "./node-feature-discovery";
 export { novaScheduler } from "./nova-scheduler";
 export { objects } from "./objects";

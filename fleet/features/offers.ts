@@ -1,4 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
+import type { Toleration } from "../../components/common";
 import type { Cluster } from "../model";
 
 /** What one feature can give to another. No feature imports another. */
@@ -19,6 +20,8 @@ interface Gpus {
   readonly names: readonly string[];
   /** On any node, or on one that runs the plugin and has these labels. */
   mayInclude(name: string, labels?: Readonly<Record<string, string>>): boolean;
+  /** What the pods that serve them tolerate. */
+  readonly tolerations: readonly Toleration[];
   /** The name of the DaemonSet that advertises them on its nodes. */
   readonly advertisedBy?: string;
   /** The name of the DaemonSet that labels its nodes with their GPUs' features. */

@@ -90,6 +90,7 @@ function contestedKeys(wanted: Manifest, live: LiveObject): string[] {
 
 /** True if deploying `wanted` would take the object, or a part of it, from somebody else. */
 export function isForeign(wanted: RecordedObject, live: LiveObject, isNewHere = false): boolean {
+  if (wanted.traits?.mayExist && !ownerOf(live)) return false;
   return isPatch(wanted) ? contestedKeys(wanted.inputs, live).length > 0 : !sameOwner(wanted.inputs, live, isNewHere);
 }
 

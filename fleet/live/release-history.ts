@@ -75,6 +75,13 @@ export async function historyOf(client: KubeClient, release: ReleaseName): Promi
   return newest && { newest, hasEverWorked };
 }
 
+/** The revision that runs, which is not the newest after an upgrade that failed. */
+export async function deployedRevision(client: KubeClient, { newest }: History): Promise<Revision | undefined> {
+  if (newest.info.status === "deployed") return newest;
+  const record = (await recordsOf(client, newest)).find(({ metadata }) => metadata.labels?.status === "deployed");
+  return record && revisionIn(client, record);
+}
+
 /** Without hooks and the chart's `crds` folder. */
 export function objectsIn({ manifest = "" }: Revision): Manifest[] {
   return readManifests(manifest);

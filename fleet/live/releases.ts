@@ -1,12 +1,13 @@
 /** Whose each Helm release is, and whether Helm could act on it. */
 
-import { error, markIn, type Problem, type Problems, type ReleaseMark } from "../../components/common";
+import { error, isError, markIn, type Problem, type Problems, type ReleaseMark } from "../../components/common";
 import { warning } from "../helm/warnings";
 import type { RememberedCluster } from "../memory";
 import type { Cluster } from "../model";
 import { originOf } from "../recording/origin";
 import { describeRelease, type RecordedRelease, releaseId } from "../recording/releases";
 import type { KubeClient } from "./client";
+import { checkInstalled, waysOut } from "./installed";
 import { adoptCommand } from "./ownership";
 import { type History, historyOf, type Revision } from "./release-history";
 import { aimedAt } from "./requirements";
@@ -79,7 +80,8 @@ function* problemsOf(cluster: Cluster, { wanted, history }: FoundRelease, isReme
   if (isForeignRelease(wanted, history)) {
     const cause = `${subject} exists, and was installed by ${describeInstaller(history)}.`;
     const fix = `Give the stack's release another name or namespace. Or, to see what taking it over would do, run: ${adopt}`;
-    yield error("foreign-object", path, cause, fix);
+    const installs = wanted.traits?.installs;
+    yield error("foreign-object", path, cause, installs ? waysOut(installs, adopt) : fix);
   } else if (blockage) {
     yield error("unmet-requirement", path, `${subject} ${blockage[0]}.`, blockage[1]);
   } else if (newest.info.status === "failed") {
@@ -111,8 +113,13 @@ export async function checkReleases(
     ({ wanted, history }) =>
       history && isImportable(wanted, history) && (history.mark?.adopted || !isRemembered(wanted)),
   );
+  const problems = found.map(async (each) => {
+    const own = [...problemsOf(cluster, each, isRemembered(each.wanted))];
+    const adopt = adoptCommand(markOf(each.wanted).stack, cluster);
+    return own.some(isError) ? own : [...own, ...(await checkInstalled(client, cluster, each, adopt))];
+  });
   return {
-    problems: found.flatMap((each) => [...problemsOf(cluster, each, isRemembered(each.wanted))]),
+    problems: (await Promise.all(problems)).flat(),
     imports: Object.fromEntries(imported.map(({ wanted }) => [wanted.name, releaseId(wanted)])),
   };
 }

@@ -1,4 +1,5 @@
 import {
+  apiGroupOf,
   count,
   describeRequirement,
   error,
@@ -49,34 +50,40 @@ async function faultOfObject(client: KubeClient, requirement: ObjectRequirement)
   return fault === undefined ? undefined : { fault };
 }
 
+async function faultOf(client: KubeClient, requirement: Requirement): Promise<Fault | undefined> {
+  if (requirement.type === "object") return faultOfObject(client, requirement);
+  return (await client.serves(requirement)) ? undefined : { fault: "is missing" };
+}
+
+/** True if `other` is unmet only because `api` is: it is an object of that group, or a further part of that program. */
+function followsFrom(api: Requirement, other: Requirement): boolean {
+  if (api.type !== "api" || api.optional || api.fix === other.fix) return false;
+  if (other.type === "object" && apiGroupOf(other) === apiGroupOf(api)) return true;
+  return other.partOf !== undefined && other.partOf === api.partOf;
+}
+
+function problemOf(cluster: Cluster, requirement: Requirement, { fault, hint }: Fault): Problem {
+  const cause = `On cluster ${cluster.name}, ${describeRequirement(requirement)} ${fault}, and ${requirement.reason}.`;
+  const fix = [hint, aimedAt(cluster, requirement.fix)].filter(Boolean).join(" ");
+  const problem = error("unmet-requirement", requirement.path ?? clusterPath(cluster), cause, fix);
+  return requirement.optional ? { ...problem, severity: "warning", code: requirement.code ?? problem.code } : problem;
+}
+
 /** Checks each requirement against the cluster. */
 export async function checkRequirements(
   client: KubeClient,
   cluster: Cluster,
   requirements: readonly Requirement[],
 ): Promise<Problem[]> {
-  const problems = requirements.map(async (requirement) => {
-    const found =
-      requirement.type === "object"
-        ? await faultOfObject(client, requirement)
-        : (await client.serves(requirement))
-          ? undefined
-          : { fault: "is missing" };
-    if (!found) return [];
-    const cause = `On cluster ${cluster.name}, ${describeRequirement(requirement)} ${found.fault}, and ${requirement.reason}.`;
-    const fix = ["hint" in found && found.hint, aimedAt(cluster, requirement.fix)].filter(Boolean).join(" ");
-    const problem = error("unmet-requirement", requirement.path ?? clusterPath(cluster), cause, fix);
-    return [
-      requirement.optional
-        ? { ...problem, severity: "warning" as const, code: requirement.code ?? problem.code }
-        : problem,
-    ];
+  const faults = await Promise.all(requirements.map((each) => faultOf(client, each)));
+  const unmet = requirements.filter((_, index) => faults[index]);
+  const problems = requirements.flatMap((requirement, index) => {
+    const fault = faults[index];
+    const earlier = unmet.slice(0, unmet.indexOf(requirement));
+    return fault && !earlier.some((api) => followsFrom(api, requirement)) ? problemOf(cluster, requirement, fault) : [];
   });
   // One missing program fails many requirements, and one command mends them all.
-  const byFix = groupBy(
-    (await Promise.all(problems)).flat(),
-    ({ severity, path, fix }) => `${severity} ${formatPath(path)} ${fix}`,
-  );
+  const byFix = groupBy(problems, ({ severity, path, fix }) => `${severity} ${formatPath(path)} ${fix}`);
   return Array.from(byFix.values(), ([first, ...rest]) =>
     rest.length === 0
       ? first

@@ -1,8 +1,9 @@
-/** The checks of what charts hold, once a command has looked inside them. */
+/** The checks of what charts are known to hold. */
 
 import { error, groupBy, type Problem } from "../../components/common";
 import type { Cluster, Stack } from "../model";
 import { checkPods } from "./check-pods";
+import { knownIn } from "./installed";
 import { originOf } from "./origin";
 import { describeObject, identityOf, isPatch, type RecordedObject, type Recording, stackKeyOf } from "./recording";
 import { describeRelease, type RecordedRelease } from "./releases";
@@ -42,7 +43,7 @@ function checkPodsIn(cluster: Cluster, objects: readonly RecordedObject[], relea
   const path = originOf(cluster, release);
   const known = new Set(checkPods(cluster, objects).map(({ cause }) => cause));
   try {
-    const all = checkPods(cluster, [...objects, ...(release.contents ?? [])]);
+    const all = checkPods(cluster, [...objects, ...knownIn(release)]);
     return all.filter(({ cause }) => !known.has(cause)).map((problem) => ({ ...problem, path }));
   } catch (cause) {
     // No schema has checked what a template renders.
@@ -58,7 +59,7 @@ export function checkContents(
   objects: readonly RecordedObject[],
   releases: readonly RecordedRelease[],
 ): Problem[] {
-  const opened = releases.filter(({ contents }) => contents);
+  const opened = releases.filter((release) => knownIn(release).length > 0);
   if (opened.length === 0) return [];
   return [...opened.flatMap((each) => checkPodsIn(cluster, objects, each)), ...checkShared(cluster, objects, opened)];
 }

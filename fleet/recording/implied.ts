@@ -3,9 +3,11 @@ import { describeRequirement, type Requirement, uniqueBy } from "../../component
 import type { Cluster } from "../model";
 import type { FLEET_WARNINGS } from "../warnings";
 import { Graph } from "./graph";
-import { isAddition } from "./origin";
-import { isCustom, type RecordedObject, type RecordedResource } from "./recording";
+import { foreseenIn, installerOf } from "./installed";
+import { isAddition, isProvider } from "./origin";
+import { isCustom, type RecordedObject, stackKeyOf } from "./recording";
 import { keyOf, makersAmong, referencesOf } from "./references";
+import type { RecordedRelease } from "./releases";
 
 const UNCHECKED: keyof typeof FLEET_WARNINGS = "may-come-later";
 
@@ -20,6 +22,11 @@ function mayComeFrom(source: string, requirement: Requirement): Requirement {
   return { ...requirement, reason, fix: `If it does not: ${requirement.fix}`, optional: true, code: UNCHECKED };
 }
 
+function mayComeFromCharts(charts: readonly RecordedRelease[], requirement: Requirement): Requirement {
+  const names = charts.map(({ traits }) => traits?.addition).join(" or ");
+  return { ...mayComeFrom(`The chart ${names}`, requirement), fromChart: true };
+}
+
 /** A Certificate or an ExternalSecret, for example, names the Secret that its controller will write. */
 function writerOf(requirement: Requirement, objects: readonly RecordedObject[]): RecordedObject | undefined {
   if (requirement.type !== "object" || !["Secret", "ConfigMap"].includes(requirement.kind)) return undefined;
@@ -32,8 +39,8 @@ function writerOf(requirement: Requirement, objects: readonly RecordedObject[]):
 /** Helm makes a chart's namespace. What else a chart makes is not known, so its absence is only a warning. */
 function besideCharts(
   requirement: Requirement,
-  earlier: readonly RecordedResource[],
-  all: readonly RecordedResource[],
+  earlier: readonly RecordedRelease[],
+  all: readonly RecordedRelease[],
 ): Requirement[] {
   const isNamespace = requirement.type === "object" && requirement.kind === "Namespace";
   const home = all.filter(({ inputs }) => isNamespace && inputs.namespace === requirement.name);
@@ -42,8 +49,7 @@ function besideCharts(
     const fix = `Add after: [${home[0].traits?.addition}], since that chart makes it. Or declare the Namespace under objects.`;
     return [{ ...requirement, fix }];
   }
-  const names = earlier.map(({ traits }) => traits?.addition).join(" or ");
-  if (earlier.length > 0) return [{ ...mayComeFrom(`The chart ${names}`, requirement), fromChart: true }];
+  if (earlier.length > 0) return [mayComeFromCharts(earlier, requirement)];
   const hint = all.length > 0 ? "\nIf a chart brings it, name that chart in this entry's after." : "";
   return [{ ...requirement, fix: `${requirement.fix}${hint}` }];
 }
@@ -53,16 +59,17 @@ export function impliedRequirements(
   cluster: Cluster,
   objects: readonly RecordedObject[],
   stated: readonly Requirement[],
-  charts: readonly RecordedResource[] = [],
+  releases: readonly RecordedRelease[] = [],
 ): Requirement[] {
   const makers = makersAmong(objects);
-  const graph = new Graph(charts.length > 0 ? [...objects, ...charts] : []);
+  const charts = releases.filter(isAddition);
+  const graph = new Graph(charts.length > 0 ? [...objects, ...releases] : []);
   const firm = new Set(
     stated.filter((each) => !each.optional && !(each.type === "object" && each.ifPresent)).flatMap(claimsOf),
   );
-  const open = objects.flatMap((object) => {
+  const open = [...objects, ...releases.flatMap(foreseenIn)].flatMap((object) => {
     const unmet = referencesOf(cluster, object)
-      .filter((each) => !makers.has(keyOf(each)))
+      .filter((each) => !makers.has(keyOf(each)) && !installerOf(each, releases))
       .filter((each) => !claimsOf(each).every((claim) => firm.has(claim)));
     if (!isAddition(object)) return unmet;
     const before = graph.allBefore(object.name, () => true);
@@ -75,11 +82,24 @@ export function impliedRequirements(
   return uniqueBy(open, (each) => [...claimsOf(each), each.optional].join());
 }
 
-/** Leaves out what a user's objects meet. A controller fills a custom resource in, so that is inspected once it exists. */
-export function lessAdditions(stated: readonly Requirement[], objects: readonly RecordedObject[]): Requirement[] {
-  const makers = makersAmong(objects.filter(isAddition));
-  return stated.flatMap((each) => {
-    if (!makers.has(keyOf(each))) return each;
-    return each.type === "object" && each.inspect && isCustom(each) ? { ...each, ifPresent: true } : [];
+/**
+ * What a feature requires, less what the stack provides. A controller fills a custom resource in, so that is inspected
+ * once it exists. An API may come from a chart that the feature's own release comes after.
+ */
+export function lessProvided(
+  stated: Readonly<Record<string, readonly Requirement[]>>,
+  objects: readonly RecordedObject[],
+  releases: readonly RecordedRelease[],
+): Requirement[] {
+  const makers = makersAmong(objects.filter(isProvider));
+  return Object.entries(stated).flatMap(([key, requirements]) => {
+    const own = releases.filter((release) => stackKeyOf(release) === key);
+    const earlier = releases.filter(({ name }) => own.some(({ options }) => options.dependsOn.includes(name)));
+    return requirements.flatMap((each): Requirement | Requirement[] => {
+      if (installerOf(each, releases)) return [];
+      if (makers.has(keyOf(each)))
+        return each.type === "object" && each.inspect && isCustom(each) ? { ...each, ifPresent: true } : [];
+      return each.type === "api" && earlier.length > 0 ? mayComeFromCharts(earlier, each) : each;
+    });
   });
 }

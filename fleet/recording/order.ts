@@ -1,18 +1,20 @@
-/** The order between a user's objects and charts, the "additions", and everything else on their cluster. */
+/** The order that no single component can know: among a user's objects and charts, and between components. */
 
 import {
   error,
   groupBy,
+  type Path,
   type Problem,
   type Problems,
   type Requirement,
   suggest,
   uniqueBy,
 } from "../../components/common";
-import { type Cluster, clusterPath } from "../model";
+import type { Cluster } from "../model";
 import { WAVE_TYPE, waveName } from "../waves";
 import { Graph } from "./graph";
-import { isAddition } from "./origin";
+import { foreseenIn, installerOf, isGuardedBy } from "./installed";
+import { isAddition, isProvider, originOf } from "./origin";
 import { preferredOrder } from "./preferences";
 import {
   clusterIdOf,
@@ -26,7 +28,7 @@ import {
   stackKeyOf,
 } from "./recording";
 import { keyOf, makersAmong, referencesOf } from "./references";
-import { isRelease } from "./releases";
+import { isRelease, type RecordedRelease } from "./releases";
 
 /** For a resource, those that must be ready first. All go by their logical names. */
 export type Order = ReadonlyMap<string, readonly string[]>;
@@ -38,33 +40,47 @@ function goesFirst({ inputs }: RecordedResource): boolean {
   return ["Namespace", "CustomResourceDefinition"].includes(qualifiedKind(inputs));
 }
 
-/** Each object comes after what it refers to. Between two components' objects, the components decide. */
-function followReferences(graph: Graph, cluster: Cluster, objects: readonly RecordedObject[]): void {
+/** Each object comes after what it refers to, if that is a provider. Within a component, the component decides. */
+function followReferences(
+  graph: Graph,
+  cluster: Cluster,
+  objects: readonly RecordedObject[],
+  releases: readonly RecordedRelease[],
+): void {
   const makers = makersAmong(objects);
-  for (const object of objects) {
+  for (const object of [...objects, ...releases.flatMap(foreseenIn)]) {
     for (const reference of referencesOf(cluster, object)) {
-      const maker = makers.get(keyOf(reference));
-      if (maker && (isAddition(object) || isAddition(maker))) graph.add(object.name, maker.name);
+      const maker = makers.get(keyOf(reference)) ?? installerOf(reference, releases);
+      if (maker && maker.name !== object.name && (isProvider(object) || isProvider(maker)))
+        graph.add(object.name, maker.name);
     }
   }
 }
 
-/** What a chart holds is not known, so it comes after every namespace and CRD of the user's, and after its own. */
+/** What a chart holds is not known, so it follows the user's namespaces and CRDs, its own and the pull Secrets there. */
 function placeCharts(graph: Graph, resources: readonly RecordedResource[]): void {
   const first = resources.filter(isObject).filter(goesFirst);
+  const provided = resources.filter(isObject).filter(({ traits }) => traits?.provides);
   for (const chart of resources.filter(isRelease)) {
     const home = identityOf({ apiVersion: "v1", kind: "Namespace", metadata: { name: `${chart.inputs.namespace}` } });
     for (const each of first)
       if (isAddition(each) || identityOf(each.inputs) === home) graph.add(chart.name, each.name);
+    for (const each of provided)
+      if (each.inputs.metadata.namespace === chart.inputs.namespace) graph.add(chart.name, each.name);
   }
 }
 
-function* followAfter(graph: Graph, cluster: Cluster, additions: readonly RecordedResource[]): Problems {
-  const entries = groupBy(additions, ({ traits }) => traits?.addition ?? "");
-  for (const resource of additions) {
-    const { addition = "", after = [] } = resource.traits ?? {};
+/** Several manifests may share an entry, which is where `after` stands. */
+function entryPathOf(cluster: Cluster, resource: RecordedResource): Path {
+  return originOf(cluster, { ...resource, traits: { ...resource.traits, within: [] } });
+}
+
+function* followAfter(graph: Graph, cluster: Cluster, providers: readonly RecordedResource[]): Problems {
+  const entries = groupBy(providers.filter(isAddition), ({ traits }) => traits?.addition ?? "");
+  for (const resource of providers) {
+    const { addition, after = [] } = resource.traits ?? {};
     for (const [index, name] of after.entries()) {
-      const path = clusterPath(cluster, stackKeyOf(resource), addition, "after", index);
+      const path = [...entryPathOf(cluster, resource), "after", index];
       const earlier = entries.get(name) ?? [];
       if (earlier.length === 0) {
         const others = [...entries.keys()].filter((each) => each !== addition);
@@ -85,46 +101,53 @@ function* followAfter(graph: Graph, cluster: Cluster, additions: readonly Record
 }
 
 /** Puts those of `later` after `earlier` that it does not wait for itself. */
-function addUnlessRing(graph: Graph, later: readonly RecordedObject[], earlier: RecordedObject): void {
+function addUnlessRing(graph: Graph, later: readonly RecordedResource[], earlier: RecordedResource): void {
   const needed = graph.allBefore(earlier.name, (name) => name.startsWith(`${clusterIdOf(earlier)}/`));
   for (const { name } of later) if (name !== earlier.name && !needed.has(name)) graph.add(name, earlier.name);
 }
 
 /**
- * A feature does not say which of its objects has a requirement. So all of them wait for the addition that meets it,
- * except those that the addition needs itself, such as its namespace.
+ * A feature does not say which of its objects has a requirement. So all of them wait for the provider that meets it,
+ * except those that the provider needs itself, such as its namespace. An API needs the whole component that serves it.
  */
 function followRequirements(graph: Graph, objects: readonly RecordedObject[], stated: Stated): void {
-  const makers = makersAmong(objects.filter(isAddition));
+  const makers = makersAmong(objects.filter(isProvider));
   for (const [key, requirements] of Object.entries(stated)) {
+    const later = objects.filter((object) => stackKeyOf(object) === key);
     for (const maker of new Set(requirements.flatMap((each) => makers.get(keyOf(each)) ?? []))) {
-      addUnlessRing(
-        graph,
-        objects.filter((object) => stackKeyOf(object) === key),
-        maker,
-      );
+      const isServed = !isAddition(maker) && goesFirst(maker);
+      const servers = isServed
+        ? objects.filter(({ parent, traits }) => parent === maker.parent && traits?.awaited)
+        : [];
+      for (const earlier of [maker, ...servers]) addUnlessRing(graph, later, earlier);
     }
   }
 }
 
+/** A release's webhooks fail closed from the moment that Helm makes them. What a chart holds is not known. */
+function followWebhooks(graph: Graph, objects: readonly RecordedObject[], releases: readonly RecordedRelease[]): void {
+  for (const release of releases.filter(({ traits }) => traits?.installs))
+    addUnlessRing(graph, [...objects.filter((object) => isGuardedBy(release, object)), ...releases], release);
+}
+
 function describe(resource: RecordedResource): string[] {
   if (resource.type === WAVE_TYPE) return ["an earlier wave"];
-  if (isRelease(resource)) return [`the chart ${resource.traits?.addition}`];
+  if (isRelease(resource)) return [`the chart ${resource.traits?.addition ?? resource.inputs.name}`];
   return isObject(resource) ? [describeObject(resource.inputs)] : [];
 }
 
 /** It is reported at an entry with `after`, if the ring has one, since that is what a user can take away. */
 function ringProblem(clusters: readonly Cluster[], ring: readonly RecordedResource[]): Problem {
-  const additions = ring.filter(isAddition);
-  const blamed = additions.find(({ traits }) => traits?.after?.length) ?? additions[0];
+  const providers = ring.filter(isProvider);
+  const blamed = providers.find(({ traits }) => traits?.after?.length) ?? providers.find(isAddition) ?? providers[0];
   const cluster = blamed && clusters.find(({ id }) => id === clusterIdOf(blamed));
   if (!cluster) throw new Error(`These resources wait for each other: ${ring.map(({ name }) => name).join(", ")}`);
-  const { addition = "", after = [] } = blamed.traits ?? {};
+  const { after = [] } = blamed.traits ?? {};
   const start = ring.indexOf(blamed);
   const [first, ...rest] = [...ring.slice(start), ...ring.slice(0, start + 1)].flatMap(describe);
   return error(
     "conflict",
-    clusterPath(cluster, stackKeyOf(blamed), addition, ...(after.length > 0 ? ["after"] : [])),
+    [...entryPathOf(cluster, blamed), ...(after.length > 0 ? ["after"] : [])],
     `None of these could be created first: ${first} waits for ${rest.join(", which waits for ")}.`,
     after.length > 0
       ? "Take a name out of after, or move what is needed first into an entry of its own."
@@ -150,17 +173,18 @@ export function orderOf(
   { resources }: Recording,
   statedOf: (cluster: Cluster) => Stated,
 ): { order: Order; problems: Problem[] } {
-  if (!resources.some(isAddition)) return { order: new Map(), problems: [] };
+  if (!resources.some(isProvider)) return { order: new Map(), problems: [] };
   const graph = new Graph(withWaves(clusters, resources));
   const byCluster = groupBy(resources, clusterIdOf);
   const problems = clusters.flatMap((cluster) => {
     const own: RecordedResource[] = byCluster.get(cluster.id) ?? [];
-    const [additions, objects] = [own.filter(isAddition), own.filter(isObject)];
-    if (additions.length === 0) return [];
-    followReferences(graph, cluster, objects);
+    const [providers, objects, releases] = [own.filter(isProvider), own.filter(isObject), own.filter(isRelease)];
+    if (providers.length === 0) return [];
+    followReferences(graph, cluster, objects, releases);
     placeCharts(graph, own);
-    const wrongNames = [...followAfter(graph, cluster, additions)];
+    const wrongNames = [...followAfter(graph, cluster, providers)];
     followRequirements(graph, objects, statedOf(cluster));
+    followWebhooks(graph, objects, releases);
     for (const [later, earlier] of preferredOrder(objects.filter(isAddition))) addUnlessRing(graph, [later], earlier);
     return wrongNames;
   });

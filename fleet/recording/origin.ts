@@ -7,8 +7,13 @@ export function isAddition({ traits }: RecordedResource): boolean {
   return traits?.addition !== undefined;
 }
 
+/** True for what may meet another component's requirement. */
+export function isProvider(resource: RecordedResource): boolean {
+  return isAddition(resource) || resource.traits?.provides === true;
+}
+
 /** Where the stack declares a resource: its component's key, or the very manifest. */
 export function originOf(cluster: Cluster, resource: RecordedResource): Path {
-  const { addition, within = [] } = resource.traits ?? {};
-  return clusterPath(cluster, stackKeyOf(resource), ...(addition === undefined ? [] : [addition, ...within]));
+  const { origin, addition, within = [] } = resource.traits ?? {};
+  return origin ?? clusterPath(cluster, stackKeyOf(resource), ...(addition === undefined ? [] : [addition, ...within]));
 }

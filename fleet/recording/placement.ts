@@ -1,5 +1,6 @@
 import {
   groupBy,
+  type LabelSelector,
   type NodeSelectorTerm,
   sortedEntries,
   type Taint,
@@ -7,6 +8,7 @@ import {
   tolerates,
 } from "../../components/common";
 import type { Cluster } from "../model";
+import { finderAmong } from "./found-labels";
 import { podOf, qualifiedKind, type RecordedObject, type RecordedPod } from "./recording";
 
 /** A declared node, or any one node of a pool. */
@@ -15,13 +17,17 @@ export interface Host {
   readonly pool: boolean;
   readonly labels: Readonly<Record<string, string>>;
   readonly taints: readonly Taint[];
+  /** True for a label that a workload gives it if it has the hardware. Any condition on such a label counts as met. */
+  readonly mayGet?: (key: string) => boolean;
 }
 
 export interface Placement {
   readonly workload: RecordedObject;
   /** A DaemonSet runs on each of these. Other workloads may run on any. */
   readonly hosts: readonly Host[];
-  /** Set only if no host fits: each reason, with the first host to which it applies. */
+  /** These fit too, if they turn out to have the hardware that it selects. */
+  readonly maybe: readonly Host[];
+  /** Set only if no host may fit: each reason, with the first host to which it applies. */
   readonly obstacles: readonly string[];
 }
 
@@ -41,11 +47,20 @@ function satisfies(labels: Host["labels"], { key, operator, values = [] }: Expre
   return actual !== undefined && bound !== undefined && (operator === "Gt" ? actual > bound : actual < bound);
 }
 
+export function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, labels: Host["labels"]): boolean {
+  const exact = Object.entries(matchLabels).every(([key, value]) => labels[key] === value);
+  return exact && matchExpressions.every((expression) => satisfies(labels, expression));
+}
+
+function isOpen({ labels, mayGet }: Host, key: string): boolean {
+  return mayGet !== undefined && !Object.hasOwn(labels, key) && mayGet(key);
+}
+
 function matchesTerm(host: Host, { matchExpressions = [], matchFields = [] }: NodeSelectorTerm): boolean {
   const fields: Host["labels"] = host.pool ? {} : { "metadata.name": host.name };
   return (
     matchExpressions.length + matchFields.length > 0 &&
-    matchExpressions.every((expression) => satisfies(host.labels, expression)) &&
+    matchExpressions.every((expression) => isOpen(host, expression.key) || satisfies(host.labels, expression)) &&
     matchFields.every((expression) => satisfies(fields, expression))
   );
 }
@@ -70,7 +85,9 @@ function describeTerm({ matchExpressions = [], matchFields = [] }: NodeSelectorT
 
 /** What keeps a pod off a host, by the scheduler's rules for labels and taints. Capacity and other pods play no part. */
 export function obstacle(pod: RecordedPod, kind: string, host: Host): string | undefined {
-  const lacking = Object.entries(pod.nodeSelector ?? {}).find(([key, value]) => host.labels[key] !== value);
+  const lacking = Object.entries(pod.nodeSelector ?? {}).find(
+    ([key, value]) => host.labels[key] !== value && !isOpen(host, key),
+  );
   if (lacking) return `lacks the label ${lacking.join("=")}`;
   const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   if (terms && !terms.some((term) => matchesTerm(host, term)))
@@ -117,7 +134,11 @@ function declaredHosts(cluster: Cluster, objects: readonly RecordedObject[]): Ho
 /** The hosts, with the labels that workloads will add once they run. */
 export function hostsOf(cluster: Cluster, objects: readonly RecordedObject[]): Host[] {
   const labellers = objects.filter(({ traits }) => traits?.bringsLabels);
-  return declaredHosts(cluster, objects).map((host) => {
+  const finder = finderAmong(objects);
+  const finderPod = finder && podOf(finder.workload);
+  return declaredHosts(cluster, objects).map((declared) => {
+    const isSearched = finderPod && fits(finderPod, "DaemonSet", declared);
+    const host = isSearched ? { ...declared, mayGet: finder.mayFind } : declared;
     const brought = labellers.map((workload) => {
       const { labels, where, everywhere } = workload.traits?.bringsLabels ?? {};
       const pod = podOf(workload);
@@ -138,6 +159,7 @@ export function placements(cluster: Cluster, objects: readonly RecordedObject[])
     const fitting = hosts.filter((host) => fits(pod, kind, host));
     const reasons = groupBy(fitting.length > 0 ? [] : hosts, (host) => obstacle(pod, kind, host) ?? "");
     const obstacles = Array.from(reasons, ([reason, [{ name, pool }]]) => `${pool ? "pool " : ""}${name} ${reason}`);
-    return [{ workload, hosts: fitting, obstacles }];
+    const sure = fitting.filter((host) => !host.mayGet || fits(pod, kind, { ...host, mayGet: undefined }));
+    return [{ workload, hosts: sure, maybe: fitting.filter((host) => !sure.includes(host)), obstacles }];
   });
 }

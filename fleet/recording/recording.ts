@@ -198,10 +198,14 @@ const POD_TEMPLATES: Readonly<Record<string, readonly string[]>> = {
   PodTemplate: ["template"],
 };
 
+export function podPathOf(kind: unknown): string[] {
+  return [...(POD_TEMPLATES[String(kind)] ?? ["spec", "template"]), "spec"];
+}
+
 /** The pod of a workload; nothing for other kinds. What a custom resource's controller makes of its template is unknown. */
 export function podOf({ inputs }: Pick<RecordedResource, "inputs">): RecordedPod | undefined {
   if (String(inputs.apiVersion).includes(".")) return undefined;
-  const pod = valueAt(inputs, [...(POD_TEMPLATES[String(inputs.kind)] ?? ["spec", "template"]), "spec"]);
+  const pod = valueAt(inputs, podPathOf(inputs.kind));
   return valueAt(pod, ["containers"]) ? (pod as RecordedPod) : undefined;
 }
 

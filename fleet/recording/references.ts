@@ -67,7 +67,11 @@ function podAsCreated(workload: RecordedObject): RecordedPod | undefined {
 function podReferences(pod: RecordedPod, namespace: string, need: Need): ObjectRequirement[] {
   const kubectl = `kubectl --context CONTEXT --namespace ${namespace}`;
   const object = (apiVersion: string, kind: string, name?: string, namespace?: string): ObjectRequirement[] => {
-    const fix = `Create it, or name one of: ${kubectl} get ${kind.toLowerCase()}`;
+    const key =
+      kind === "RuntimeClass" && name?.startsWith("nvidia")
+        ? "Set devicePlugin.createRuntimeClass: true"
+        : "Declare it under objects";
+    const fix = `${key}, create it yourself, or name one of: ${kubectl} get ${kind.toLowerCase()}`;
     return name ? [requireObject(apiVersion, kind, name, { ...need, namespace, fix })] : [];
   };
   const login = "--docker-server=REGISTRY --docker-username=USER --docker-password=PASSWORD";
@@ -77,7 +81,10 @@ function podReferences(pod: RecordedPod, namespace: string, need: Need): ObjectR
       requireData(
         "Secret",
         { namespace, name },
-        { ...need, fix: `${kubectl} create secret docker-registry ${name} ${login}` },
+        {
+          ...need,
+          fix: `Use images.logins in its place, or run: ${kubectl} create secret docker-registry ${name} ${login}`,
+        },
       ),
     ),
     ...(pod.volumes ?? []).flatMap((volume) =>

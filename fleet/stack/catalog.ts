@@ -1,8 +1,9 @@
 /** What a stack can say: the keys that every fleet has, and those of each of its features. */
 import { z } from "zod";
-import { ANY, dnsLabel, type Images, imageSettingsFor, mapValues, matches, type Path } from "../../components/common";
+import { ANY, dnsLabel, type Images, mapValues, matches, type Path } from "../../components/common";
 import { accept, clusterShapeFor } from "../cluster-keys";
 import type { ListedFeature } from "../features/feature";
+import { fleetImagesFor } from "../logins/schema";
 import type { Stack } from "../model";
 
 export interface Catalog {
@@ -51,9 +52,9 @@ function schemasOf(features: readonly ListedFeature[], images: Images) {
   });
   const stackSchema = z.strictObject({
     clusters: z.record(dnsLabel, clusterSchema).describe("The clusters, by name."),
-    images: imageSettingsFor(images)
+    images: fleetImagesFor(images)
       .prefault({})
-      .describe("A mirror, pull secrets and changes to single images, for every cluster."),
+      .describe("A mirror, logins, pull secrets and changes to single images, for every cluster."),
     protect: z
       .boolean()
       .default(false)

@@ -40,6 +40,11 @@ function inClusters(patterns: readonly Pattern[]): Pattern[] {
   return patterns.map((pattern) => ["clusters", ANY, ...pattern]);
 }
 
+/** A feature's key may be the stack's as well as a cluster's. */
+function anywhere(patterns: readonly Pattern[]): Pattern[] {
+  return [...patterns, ...inClusters(patterns)];
+}
+
 /** The keys that turn something on, even with an empty value. */
 function declarationsOf({ fleetKeys, componentKeys }: Catalog): Pattern[] {
   return [...fleetKeys.map((key) => [key]), ...inClusters([[], ["nodes", ANY], ...componentKeys.map((key) => [key])])];
@@ -107,7 +112,7 @@ function checkAsTyped(
     .filter(({ code }) => code === "unrecognized_keys")
     .flatMap((issue) => problemsOfIssue(stackSchema, asTyped, issue));
   const isUnknown = new Set(unknown.map(({ path }) => formatPath(path)));
-  const ownFormats = inClusters(features.flatMap((feature) => feature.ownFormats ?? []));
+  const ownFormats = anywhere(features.flatMap((feature) => feature.ownFormats ?? []));
   const isAmbiguous = ([path, mark]: [Path, Respelt]): boolean => {
     if (path.some((_, index) => isUnknown.has(formatPath(path.slice(0, index + 1))))) return false;
     if (isOctal(mark) && !MODE_KEYS.includes(path.at(-1))) return true;
@@ -122,7 +127,7 @@ function checkAsTyped(
 /** The result has no `profiles`, since they have been merged into the clusters. */
 export function settle(catalog: Catalog, merged: PlainObject): Settled {
   const declarations = declarationsOf(catalog);
-  const keepsNull = inClusters(catalog.features.flatMap((feature) => feature.keepsNull ?? []));
+  const keepsNull = anywhere(catalog.features.flatMap((feature) => feature.keepsNull ?? []));
   const verbatim = inClusters(catalog.features.flatMap((feature) => feature.verbatim ?? []));
   const problems: Problem[] = [];
   const respelt: [Path, Respelt][] = [];

@@ -12,7 +12,7 @@ type Fault = readonly [cause: string, fix: string];
 const NAMING = "Give the component the name that deploy gets, and each child scope.id(...).";
 /** The resources above the components. */
 const FRAME = ["flotilla:fleet:Fleet", "flotilla:fleet:Wave", SITE_TYPE];
-const BUILT_IN_PARTS = ["provider", "nodes", ...BUILT_IN.componentKeys];
+const BUILT_IN_PARTS = ["provider", "nodes", "images", ...BUILT_IN.componentKeys];
 
 /** A resource, the cluster that it is under, and its ancestor directly under that cluster. */
 interface Descent {

@@ -11,8 +11,16 @@ import { rangesOf } from "./addresses";
 import { ETCD, ETCD_URL } from "./etcd";
 import { type Access, clientFor, writeKubeconfig } from "./kubeconfig";
 import type { NetworkSpec } from "./spec";
+import { type PodTiming, podStages } from "./stages";
 
-export const PROGRAMS = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kwok", "kueue"] as const;
+export const PROGRAMS = [
+  "kube-apiserver",
+  "kube-controller-manager",
+  "kube-scheduler",
+  "kwok",
+  "agent",
+  "kueue",
+] as const;
 export type Program = (typeof PROGRAMS)[number];
 
 // The controllers that Flotilla, Kueue and users' Jobs need. The rest would only cost memory and start-up time.
@@ -57,7 +65,7 @@ export class ControlPlane {
   private client?: KubeClient;
 
   private constructor(
-    private readonly id: string,
+    readonly id: string,
     readonly folder: string,
     private readonly servers: Servers,
     private settings: Settings,
@@ -129,7 +137,11 @@ export class ControlPlane {
     writeKubeconfig(this.kubeconfig, new Map([[this.id, this.access]]));
   }
 
-  startControllers(): void {
+  /** KWOK reads its stages once, so it is started again if they change. */
+  async startControllers(timing: PodTiming): Promise<void> {
+    const [stages, text] = [this.file("stages.yaml"), podStages(timing)];
+    if (existsSync(stages) && readFileSync(stages, "utf8") !== text) await this.stop(["kwok"]);
+    writePrivate(stages, text);
     const kubeconfig = `--kubeconfig=${this.kubeconfig}`;
     const shared = [kubeconfig, "--secure-port=0", "--leader-elect=false"];
     this.ensure("kube-controller-manager", [
@@ -146,6 +158,7 @@ export class ControlPlane {
     this.ensure("kwok", [
       programOf(kwok),
       kubeconfig,
+      `--config=${stages}`,
       "--manage-all-nodes",
       "--node-lease-duration-seconds=40",
       `--cidr=${this.settings.ranges.pods}`,
@@ -163,6 +176,10 @@ export class ControlPlane {
 
   ensure(program: Program, argv: readonly string[]): void {
     this.servers.ensure(this.serverName(program), argv);
+  }
+
+  isRunning(program: Program): boolean {
+    return this.servers.isRunning(this.serverName(program));
   }
 
   stop(programs: readonly Program[]): Promise<void> {

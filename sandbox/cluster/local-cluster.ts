@@ -1,20 +1,21 @@
 import type { KubeClient } from "../../fleet/live/client";
 import type { Tool } from "../tools/cache";
 import { kubernetes, kueue, kueueManifests, kwok } from "../tools/kubernetes";
+import { startAgent } from "./agent";
 import { crdToolsFor, needsKueue, provideApis } from "./apis";
 import type { ControlPlane } from "./control-plane";
-import { Kueue } from "./kueue";
+import { Kueue } from "./kueue/process";
 import { nodesAreReady, provideNodes } from "./nodes";
 import type { ClusterSpec } from "./spec";
 import { provideObjects } from "./stand-ins";
 import { provideStorage } from "./storage";
 
 /** The tools that this cluster needs, and no others. */
-export function toolsFor({ apiServerOnly, requirements }: ClusterSpec): Tool[] {
+export function toolsFor({ apiServerOnly, requirements, kueueVersion }: ClusterSpec): Tool[] {
   return [
     kubernetes,
     ...(apiServerOnly ? [] : [kwok]),
-    ...(needsKueue(requirements) ? [kueue, kueueManifests] : []),
+    ...(kueueVersion || needsKueue(requirements) ? [kueue, kueueManifests] : []),
     ...crdToolsFor(requirements),
   ];
 }
@@ -34,17 +35,18 @@ export class LocalCluster {
   async provide(): Promise<void> {
     const { spec, plane } = this;
     if (plane.isSwitchedOff) return;
-    const kueue = new Kueue(plane);
+    const [kueue, namespace] = [new Kueue(plane), spec.kueueNamespace ?? "kueue-system"];
     await plane.startApiServer();
     const { kube } = plane;
-    if (needsKueue(spec.requirements)) await kueue.install(spec.kueueNamespace ?? "kueue-system");
+    if (spec.kueueVersion) await kueue.offerChart(namespace, spec.kueueVersion);
+    else if (needsKueue(spec.requirements)) await kueue.install(namespace);
     await provideApis(kube, spec.requirements);
     if (!spec.apiServerOnly) {
       await provideNodes(kube, spec);
       // After the CRDs, which the garbage collector would otherwise take half a minute to notice.
-      plane.startControllers();
+      await this.startControllers();
     }
-    await kueue.start();
+    await this.startPrograms();
     await provideObjects(kube, spec.requirements);
     if (!spec.apiServerOnly) {
       await provideStorage(kube);
@@ -56,8 +58,20 @@ export class LocalCluster {
   async renewCredentials(): Promise<void> {
     await this.plane.discardCredentials();
     await this.plane.startApiServer();
-    if (!this.spec.apiServerOnly) this.plane.startControllers();
+    if (!this.spec.apiServerOnly) await this.startControllers();
+    await this.startPrograms();
+  }
+
+  private startControllers(): Promise<void> {
+    const { jobSeconds, kueueVersion } = this.spec;
+    return this.plane.startControllers({ jobSeconds, holdsKueue: kueueVersion !== undefined });
+  }
+
+  /** Kueue comes first, so that the agent finds it running. */
+  private async startPrograms(): Promise<void> {
+    const { kueueVersion, leavesKueueToCaller, gpuLabels } = this.spec;
     await new Kueue(this.plane).start();
+    startAgent(this.plane, { runsKueue: kueueVersion !== undefined && !leavesKueueToCaller, gpuLabels });
   }
 
   private untilPodsCanRun(): Promise<void> {

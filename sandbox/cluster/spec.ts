@@ -19,6 +19,14 @@ export interface ClusterSpec {
   readonly requirements: readonly Requirement[];
   /** Where Kueue runs, if it is required. */
   readonly kueueNamespace?: string;
+  /** The stack installs this version of Kueue itself, so the cluster starts without it. */
+  readonly kueueVersion?: string;
+  /** The stack keeps its own chart, and Kueue's pod waits until the caller has run it. */
+  readonly leavesKueueToCaller?: boolean;
+  /** What the stack's Node Feature Discovery gives a GPU node. */
+  readonly gpuLabels?: Readonly<Record<string, string>>;
+  /** How long a Job's pod runs, unless it says itself. */
+  readonly jobSeconds?: number;
   /** No controllers, scheduler, nodes or volumes: enough to validate objects, at a third of the cost. */
   readonly apiServerOnly?: boolean;
 }

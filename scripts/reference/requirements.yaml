@@ -36,6 +36,7 @@ config:
             hardware:
               cpu: { architecture: arm64, cores: 4 }
               memory: 8
+      nodeFeatureDiscovery: { createNamespace: false, createCrds: false }
       devicePlugin: { gfd: {} }
       kueue:
         quotas:

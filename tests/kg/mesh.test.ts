@@ -2,12 +2,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ACCOUNT_DIR, API_PORT } from "../support/kubelet";
 import { eventually, startLive } from "../support/live";
 import { ALICE, appliedPrivateKey, edge, hub, PEER } from "../support/mesh";
 import { Internet, removeNamespaces } from "../support/network";
 import { folderWith } from "../support/offline";
 import { Pod } from "../support/pod";
-import { ACCOUNT_DIR, Agent, API_PORT } from "./agent";
+import { Agent } from "./agent";
 
 const RESYNC_SECONDS = 30;
 

@@ -19,6 +19,7 @@
  *   provide: false             makes clusters and nodes, but nothing that components require; setConfig then also
  *                              takes a config that is invalid
  *   redirect: false            leaves `kubeconfig`, `apiServer` and `uid` as the config has them
+ *   localChart: false          leaves `kueue.install` its own chart, whose pod the test must then run
  *
  *   setConfig(config, options) rewrites the stack, starts new clusters and provides new requirements
  *   setSecret(name, value)     an entry of flotilla:secrets
@@ -66,6 +67,7 @@ type Config = Record<string, unknown> | string;
 interface ConfigOptions {
   provide?: boolean;
   redirect?: boolean;
+  localChart?: boolean;
 }
 
 interface RunOptions {
@@ -97,7 +99,7 @@ export class Live extends TestClusters {
     return this.sandbox.workspace.overlayFile;
   }
 
-  async setConfig(config: Config, { provide = true, redirect = true }: ConfigOptions = {}): Promise<void> {
+  async setConfig(config: Config, { provide = true, ...options }: ConfigOptions = {}): Promise<void> {
     this.stackFile = typeof config === "string" ? resolve(config) : join(this.folder, "stack.yaml");
     if (typeof config !== "string") {
       const secrets = secretsIn(config).map(([name]) => [name, { secure: "in the overlay" }]);
@@ -105,7 +107,7 @@ export class Live extends TestClusters {
       writeFileSync(this.stackFile, stringify({ config: written }, { aliasDuplicateObjects: false }));
     }
     try {
-      await this.sandbox.provide(this.stackFile, await planFile(this.stackFile), { requirements: provide, redirect });
+      await this.sandbox.provide(this.stackFile, await planFile(this.stackFile), { requirements: provide, ...options });
     } catch (error) {
       if (provide || !(error instanceof ProblemsError)) throw error;
       await this.sandbox.workspace.writeOverlay(this.stackFile, {}, []);

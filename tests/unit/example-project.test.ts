@@ -37,6 +37,14 @@ describe("examples/project", () => {
     assert.equal(scrapedBy(recording, "node-exporter").targetPort, 9200);
   });
 
+  it("has a monitor that reaches Node Feature Discovery", async () => {
+    const clusters = { a: { context: "a", profiles: ["nfd-metrics"], nodeFeatureDiscovery: {} } };
+    const text = stackFileText({ extends: [join(EXAMPLE, "monitoring.yaml")], clusters });
+    const { recording } = await planFile(join(folderWith({ "stack.yaml": text }), "stack.yaml"));
+    const { targetPort, pod } = scrapedBy(recording, "nfd");
+    assert.ok(pod.containers[0].ports.some(({ name }) => name === targetPort));
+  });
+
   it("has a monitor that reaches the Kueue add-on's controller on prod's hub", async () => {
     const text = stackFileText({
       extends: [join(ROOT, "Pulumi.prod.yaml"), join(EXAMPLE, "monitoring.yaml")],

@@ -1,4 +1,5 @@
 /** What Helm does to the objects inside a release, where both sides of it have been opened. */
+import { foreseenIn } from "../../../fleet/recording/installed";
 import type { RecordedResource } from "../../../fleet/recording/recording";
 import { type ChartObject, isChartObject, isRelease } from "../../../fleet/recording/releases";
 import { type Comparison, emptyRecording, type Step, subjectOf } from "./comparison";
@@ -14,7 +15,7 @@ export function isSeenInside({ before, after }: Step): boolean {
   return contentsOf(before) !== undefined && contentsOf(after) !== undefined;
 }
 
-function stepsBetween(before: readonly ChartObject[], after: readonly ChartObject[]): Step[] {
+function stepsBetween(before: readonly RecordedResource[], after: readonly RecordedResource[]): Step[] {
   return predictSteps({ ...emptyRecording(""), resources: before }, { ...emptyRecording(""), resources: after });
 }
 
@@ -30,6 +31,15 @@ function stepsInside(step: Step): Step[] {
     return stepsBetween(before, after).filter((each) => !isFrom("crds", each));
   const uninstalled = step.before?.options.retainOnDelete ? [] : stepsBetween(before, []);
   return [...uninstalled, ...stepsBetween([], after)];
+}
+
+/** What happens to the Deployment of a release that was not opened, where Flotilla knows it without. */
+export function foreseenSteps({ steps }: Comparison): Step[] {
+  return steps.flatMap((step) =>
+    step.before && step.after && isRelease(step.after) && !isSeenInside(step)
+      ? stepsBetween(foreseenIn(step.before), foreseenIn(step.after))
+      : [],
+  );
 }
 
 export function stepsInCharts({ steps }: Comparison): Step[] {

@@ -1,3 +1,4 @@
+import { faultOfUpgrade } from "../../../fleet/recording/installed";
 import {
   clusterIdOf,
   describeObject,
@@ -27,7 +28,7 @@ export interface Change {
   /** The fields that force a replacement, or that the cluster refuses to change. */
   readonly immutableFields?: readonly string[];
   /** Why `pulumi up` will fail here. */
-  readonly blocked?: "protected" | "immutable";
+  readonly blocked?: "protected" | "immutable" | "version";
   readonly note?: string;
 }
 
@@ -91,6 +92,13 @@ function noteOn(step: Step, isMadeAgain: (resource: RecordedResource) => boolean
   return DELETION_NOTES[kindOf(before)];
 }
 
+/** What the preflight will say of an upgrade that it refuses. */
+function versionLeap({ before, after }: Step): string | undefined {
+  const installs = after?.traits?.installs;
+  const fault = before && installs && faultOfUpgrade(String(before.inputs.version), String(after.inputs.version));
+  return fault && `${installs.program} ${fault.cause}. ${fault.fix}`;
+}
+
 /** The ids of the clusters whose provider has `deleteUnreachable` set. The engine gives that flag as text. */
 function deadClusters(steps: readonly Step[]): Set<string> {
   const providers = steps.flatMap(({ after }) => (after?.type === "pulumi:providers:kubernetes" ? after : []));
@@ -126,6 +134,7 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
       ((subject.options.retainOnDelete || failsInPreview(subject)) && !isRenamed(step));
     const refused =
       staysInPlace && !(isChartObject(subject) && subject.inChart === "hook") && immutableFields.length > 0;
+    const leap = versionLeap(step);
     return {
       action,
       cluster: places.of(subject).name,
@@ -134,8 +143,8 @@ export function findChanges(steps: readonly Step[], places: Places): Change[] {
       resource: isDelivered(subject) || isChartObject(subject) ? undefined : subject.name,
       fields: step.fields,
       immutableFields: immutableFields.length > 0 ? immutableFields : undefined,
-      blocked: isProtected(step) ? "protected" : refused ? "immutable" : undefined,
-      note: action === "forget" ? undefined : noteOn(step, isMadeAgain),
+      blocked: isProtected(step) ? "protected" : refused ? "immutable" : leap ? "version" : undefined,
+      note: action === "forget" ? undefined : (leap ?? noteOn(step, isMadeAgain)),
     };
   });
 }

@@ -1,5 +1,5 @@
 import { compareText } from "../../../components/common";
-import { stepsInCharts } from "../compare/charts";
+import { foreseenSteps, stepsInCharts } from "../compare/charts";
 import { type Comparison, type Skipped, type Step, subjectOf } from "../compare/comparison";
 import { deliveredSteps } from "../compare/delivered";
 import { type AccessChange, findAccessChanges } from "./access";
@@ -56,7 +56,7 @@ export function findingsOf(comparison: Comparison): Findings {
     changes,
     charts: findChartChanges(steps, changes),
     others: findOthers(steps, comparison),
-    restarts: findRestarts(steps, places),
+    restarts: findRestarts([...steps, ...foreseenSteps(comparison)], places),
     moves: findMoves(steps, places),
     rotations: findRotations(steps, places),
     ...findMeshChanges(comparison, places),

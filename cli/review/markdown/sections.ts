@@ -43,7 +43,11 @@ function blockedSection({ changes }: Report): Section {
       `- **Kubernetes refuses** this change to ${codeList(immutableFields)} of ${code(object)} on ${shortList(clusters)}. ` +
       "Undo it, give the object a new name, or delete it and run `pulumi up --refresh`.",
   );
-  return { title: "Blocked", items: [...(guarded.length > 0 ? [protection] : []), ...immutable] };
+  const leaps = acrossClusters(
+    changes.filter(({ blocked }) => blocked === "version"),
+    ({ note }) => note,
+  ).map(([{ note = "" }, clusters]) => `- **The preflight refuses** this on ${shortList(clusters)}: ${code(note)}`);
+  return { title: "Blocked", items: [...(guarded.length > 0 ? [protection] : []), ...immutable, ...leaps] };
 }
 
 function driftSection({ drift }: Report): Section {

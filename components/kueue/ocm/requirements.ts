@@ -1,6 +1,6 @@
 import { type Requirement, requireNamespace, requireObject, valueAt } from "../../common";
 import { type HubSettings, type OcmSettings, ocmOf } from "../args";
-import { KUEUE_GROUP } from "../frameworks";
+import { KUEUE_GROUP, KUEUE_ITSELF } from "../frameworks";
 import { isStockController } from "./check";
 import { ADDON_GROUP, CLUSTER_GROUP, clusterSetBinding } from "./manifests";
 
@@ -10,7 +10,33 @@ function helm(chart: string, version: string, namespace: string, ...flags: strin
   return [`helm upgrade --install ${chart} ${chart}`, source, target, ...flags].join(" ");
 }
 
-const INSTALL_HUB = helm("cluster-manager", "1.3.1", "open-cluster-management");
+const GATES = ["ManagedClusterAutoApproval", "DefaultClusterSet"].map((feature) => ({ feature, mode: "Enable" }));
+
+/** The chart holds only an operator, which makes the CRDs after Helm has returned. */
+const INSTALL_HUB = [
+  helm(
+    "cluster-manager",
+    "1.3.1",
+    "open-cluster-management",
+    "--set createBootstrapSA=true",
+    `--set-json 'clusterManager.registrationConfiguration.featureGates=${JSON.stringify(GATES)}'`,
+  ),
+  "kubectl --context CONTEXT wait clustermanager/cluster-manager --for=condition=HubRegistrationDegraded=False --timeout=5m",
+].join("\n");
+
+/** The spoke joins with a kubeconfig of the hub's bootstrap account, which is a secret of the whole fleet. */
+function joinCommands(name: string, isDialled: boolean): string {
+  const account = "--namespace open-cluster-management create token agent-registration-bootstrap";
+  const flags = [
+    `--set klusterlet.clusterName=${name} --set-file bootstrapHubKubeConfig=FILE`,
+    ...(isDialled ? ["--set 'klusterlet.externalServerURLs[0].url=https://SPOKE_HOST:6443'"] : []),
+  ];
+  return [
+    `Write a kubeconfig FILE with the hub's address, its CA and the token from: kubectl --context CONTEXT ${account}`,
+    `Then join the spoke: ${helm("klusterlet", "1.3.1", "open-cluster-management", ...flags).replace("CONTEXT", "SPOKE")}`,
+    `Unless the hub approves spokes by itself, run: clusteradm accept --context CONTEXT --clusters ${name}`,
+  ].join("\n");
+}
 
 function api(apiVersion: string, kind: string, reason: string, fix: string): Requirement {
   return { type: "api", apiVersion, kind, reason, fix, path: ["mode"] };
@@ -55,7 +81,7 @@ function controllerRequirements({ images }: HubSettings, { namespace }: OcmSetti
       "the add-on grants the hub its rights on each spoke with it",
       helm("cluster-permission", "0.16.2", "open-cluster-management", image),
     ),
-    ...(isStockController(images) ? [oldKueueApi] : []),
+    ...(isStockController(images) ? [{ ...oldKueueApi, partOf: KUEUE_ITSELF }] : []),
   ];
 }
 
@@ -94,8 +120,7 @@ function managedClusterRequirement(name: string, { clusterProxy }: OcmSettings):
   return requireObject(`${CLUSTER_GROUP}/v1`, "ManagedCluster", name, {
     reason: "OCM delivers that spoke's queues and the hub's access to it",
     fix: [
-      `Join the spoke with the klusterlet chart, setting klusterlet.clusterName=${name}${clusterProxy ? "" : " and klusterlet.externalServerURLs"}.`,
-      `Then: clusteradm accept --context CONTEXT --clusters ${name}`,
+      joinCommands(name, !clusterProxy),
       "If it has joined under another name, give that as the spoke's kueue.managedCluster.",
     ].join("\n"),
     path: ["spokes", name],

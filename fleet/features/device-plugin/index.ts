@@ -14,12 +14,13 @@ import {
   GPU_PRESENT,
   lacksConfig,
   mayAdvertise,
+  NFD,
   requirementsOf,
   resourceNames,
   WARNINGS,
   warning,
 } from "../../../components/device-plugin";
-import { argumentPath, clusterPath } from "../../model";
+import { argumentPath, clusterPath, scopeOf } from "../../model";
 import type { Feature } from "../feature";
 import type { Offers } from "../offers";
 import { checkChoices, choicesOf, configMarks } from "./nodes";
@@ -50,27 +51,32 @@ function checkCluster(stack: Stack, cluster: Cluster, distribution: string | und
 function gpusOf({ dropped }: Stack, cluster: Cluster): ReturnType<Offers["gpus"]> {
   const settings = cluster.devicePlugin;
   if (!settings || isDamaged(dropped, clusterPath(cluster, "devicePlugin"))) return undefined;
-  const names = new Map(deployedDaemons(settings, {}).map(({ daemon, name }) => [daemon, name]));
+  const daemons = deployedDaemons(settings, cluster.workloadDefaults);
+  const names = new Map(daemons.map(({ daemon, name }) => [daemon, name]));
   return {
     names: resourceNames(settings),
     mayInclude: (name, labels) => mayAdvertise(settings, name, labels),
+    tolerations: daemons.flatMap(({ options }) => options.tolerations ?? []),
     advertisedBy: names.get("plugin"),
     labelledBy: names.get("gfd"),
   };
 }
 
 function requirements(_stack: Stack, cluster: Cluster): Requirement[] {
-  const { devicePlugin, images, workloadDefaults, nodes, nodePools } = cluster;
+  const { devicePlugin, workloadDefaults, nodes, nodePools } = cluster;
+  const { images } = scopeOf(cluster);
   if (!devicePlugin) return [];
   const hosts = [...Object.values(nodes), ...Object.values(nodePools)];
   const facts = {
     labelledByHand: hosts.some(({ labels }) => labels[GPU_PRESENT] === "true"),
     chosenConfigs: choicesOf(cluster).map(({ config }) => config),
   };
-  return under(
-    clusterPath(cluster, "devicePlugin"),
-    requirementsOf({ ...devicePlugin, images, workloadDefaults }, facts),
+  const all = requirementsOf({ ...devicePlugin, images, workloadDefaults }, facts).map((each) =>
+    each.partOf === NFD
+      ? { ...each, fix: `To let the stack install it, add nodeFeatureDiscovery: {} to this cluster.\n${each.fix}` }
+      : each,
   );
+  return under(clusterPath(cluster, "devicePlugin"), all);
 }
 
 export const devicePlugin: Feature<typeof keys, DevicePlugin, "mesh" | "distribution"> = {

@@ -2,6 +2,7 @@
 import { groupBy, type Problem, type Problems, under } from "../../../components/common";
 import { entryOf, type Flavor, sharesOf, usableResources, warning } from "../../../components/kueue";
 import { clusterPath } from "../../model";
+import { checkFindable, finderAmong } from "../../recording/found-labels";
 import { fits, type Host, hostsOf, obstacle } from "../../recording/placement";
 import { podOf, type RecordedObject, type RecordedPod } from "../../recording/recording";
 import type { Offers } from "../offers";
@@ -98,8 +99,8 @@ export function checkNodes(
   objects: readonly RecordedObject[],
   { gpus }: Pick<Offers, "gpus">,
 ): Problem[] {
-  if (!kueue || Object.keys({ ...cluster.nodes, ...cluster.nodePools }).length === 0 || !runsJobs(kueue, cluster))
-    return [];
+  if (!kueue || !runsJobs(kueue, cluster)) return [];
+  const finder = finderAmong(objects);
   const nodes = nodesOf(cluster, objects, gpus(cluster));
   const { quotas, externalResources } = settingsOf(cluster);
   const problems = sharesOf(kueue, quotas).flatMap((share) =>
@@ -109,6 +110,11 @@ export function checkNodes(
       if (!flavor || usable.length === 0) return [];
       const own = usable.filter((resource) => !externalResources.includes(resource));
       const path = clusterPath(cluster, "kueue", "quotas", share.name, quota.name);
+      const labels = [Object.keys(flavor.nodeLabels)];
+      const neverFound = finder
+        ? checkFindable(cluster, finder, labels, { subject: `Flavor ${quota.name}`, path })
+        : [];
+      if (neverFound.length > 0 || nodes.hosts.length === 0) return neverFound;
       return under(path, checkFlavor(nodes, quota.name, flavor, own));
     }),
   );

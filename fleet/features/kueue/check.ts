@@ -26,6 +26,7 @@ import {
 } from "../../../components/kueue";
 import { clusterPath } from "../../model";
 import type { Offers } from "../offers";
+import { checkInstalls } from "./install/check";
 import { capacities, dispatches, runsJobs, workerName } from "./members";
 import type { Cluster, ClusterKueue, FleetKueue, Stack } from "./schema";
 
@@ -197,5 +198,5 @@ export function checkKueue(stack: Stack, { gpus }: Pick<Offers, "gpus">): Proble
   ];
   // The warnings name unused settings. Most follow from an error if there is one, so they are then left out.
   const errors = problems.filter(({ severity }) => severity === "error");
-  return errors.length > 0 || stack.dropped.length > 0 ? errors : problems;
+  return [...(errors.length > 0 || stack.dropped.length > 0 ? errors : problems), ...checkInstalls(stack)];
 }

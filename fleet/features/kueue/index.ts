@@ -1,26 +1,26 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { IMAGES, mapValues, type Path, type Requirement, under, withTraits } from "../../../components/common";
+import { ANY, IMAGES, mapValues, withTraits } from "../../../components/common";
 import {
   HUB_TYPE,
   KueueAddonHub,
   KueueAddonSpoke,
   type KueueWorker,
-  kueueAddonHubRequirements,
-  kueueAddonSpokeRequirements,
   patchedPayload,
   poolsOf,
   SPOKE_TYPE,
   sharesOf,
   WARNINGS,
 } from "../../../components/kueue";
-import { clusterPath, generationOf, scopeOf } from "../../model";
+import { generationOf } from "../../model";
 import type { Deployed, Deployment, Feature } from "../feature";
 import type { Offers } from "../offers";
 import { checkKueue } from "./check";
 import { checkNodes } from "./check-nodes";
 import { checkServer } from "./check-server";
+import { checkHeldJobs } from "./install/held-jobs";
+import { installationOf } from "./install/levels";
+import { KueueInstall, releaseArgs } from "./install/release";
 import {
-  capacities,
   deliveredQueues,
   dispatches,
   hubSettings,
@@ -30,39 +30,22 @@ import {
   spokeSettings,
   workerName,
 } from "./members";
-import { type Cluster, type FleetKueue, keys, type Stack } from "./schema";
+import { requirements } from "./requirements";
+import { type FleetKueue, keys } from "./schema";
 
 type Component = KueueAddonHub | KueueAddonSpoke;
-type Target = Deployment<typeof keys, Component>;
 
-function hubRequirements({ clusters }: Stack, kueue: FleetKueue, hub: Cluster): Requirement[] {
-  const spokes = capacities(kueue, clusters, workerName);
-  const workers = new Map(clusters.filter((each) => runsJobs(kueue, each)).map((each) => [workerName(each), each]));
-  const placeOf = (path: Path): Path => {
-    const spoke = path[0] === "spokes" ? workers.get(String(path[1])) : undefined;
-    return spoke ? clusterPath(spoke, "kueue") : ["kueue", ...path];
-  };
-  return under(placeOf, kueueAddonHubRequirements({ ...hubSettings(kueue, hub), spokes, ...scopeOf(hub) }));
-}
-
-function requirements(stack: Stack, cluster: Cluster): Requirement[] {
-  const { kueue } = stack;
-  if (kueue && dispatches(kueue, cluster)) return hubRequirements(stack, kueue, cluster);
-  if (!kueue || !runsJobs(kueue, cluster)) return [];
-  const placeOf = (path: Path): Path => (path.length > 0 ? ["kueue", ...path] : clusterPath(cluster, "kueue"));
-  return under(placeOf, kueueAddonSpokeRequirements(spokeSettings(kueue, cluster)));
+interface Target extends Deployment<typeof keys, Component> {
+  /** What must be ready before the queues. */
+  readonly earlier: readonly pulumi.Resource[];
 }
 
 /**
  * A hub that goes to mode `local`, or back, changes class but keeps its queues' names. Without the alias, Pulumi would
  * write the new queues and then delete them as the old ones.
  */
-function optionsFor(
-  { site, cluster }: Target,
-  mesh: Offers["mesh"],
-  formerType: string,
-): pulumi.ComponentResourceOptions {
-  return { ...site.options(mesh.podNetwork(cluster)), aliases: [{ type: formerType }] };
+function optionsFor({ site, earlier }: Target, formerType: string): pulumi.ComponentResourceOptions {
+  return { ...site.options(earlier), aliases: [{ type: formerType }] };
 }
 
 function deploySpoke(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): Deployed<Component> {
@@ -76,7 +59,7 @@ function deploySpoke(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): D
         dependsOn: mesh.linkToHub(cluster),
       }
     : undefined;
-  const opts = { ...optionsFor(target, mesh, HUB_TYPE), ...withTraits({ knownAs: workerName(cluster) }) };
+  const opts = { ...optionsFor(target, HUB_TYPE), ...withTraits({ knownAs: workerName(cluster) }) };
   const queues = sharesOf(settings, settings.quotas).map(({ name, queue: { namespaces, flavors } }) => [
     name,
     { namespaces, flavors },
@@ -90,7 +73,7 @@ function deploySpoke(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): D
   };
 }
 
-function deployHub(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): Deployed<Component> {
+function deployHub(target: Target, kueue: FleetKueue): Deployed<Component> {
   const { stack, cluster, site, name, deployed } = target;
   const spokes: Record<string, KueueWorker> = {};
   for (const each of stack.clusters) {
@@ -107,7 +90,7 @@ function deployHub(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): Dep
     },
   ]);
   return {
-    component: new KueueAddonHub(name, args, optionsFor(target, mesh, SPOKE_TYPE)),
+    component: new KueueAddonHub(name, args, optionsFor(target, SPOKE_TYPE)),
     outputs: { mode: kueue.mode, queues: Object.fromEntries(queues) },
   };
 }
@@ -115,7 +98,9 @@ function deployHub(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): Dep
 export const kueue: Feature<typeof keys, Component, "mesh" | "gpus"> = {
   title: "Kueue",
   keys,
-  images: { kueueAddon: IMAGES.kueueAddon },
+  ownFormats: [["kueue", "install", "config"]],
+  keepsNull: [["kueue", "install", "values", ANY]],
+  images: { kueue: IMAGES.kueue, kueueAddon: IMAGES.kueueAddon },
   credentials: {
     multikueue: {
       description: "The token with which the hub reaches this spoke, in Kueue's `direct` mode.",
@@ -125,14 +110,31 @@ export const kueue: Feature<typeof keys, Component, "mesh" | "gpus"> = {
   needs: ["mesh", "gpus"],
   warnings: WARNINGS,
   check: checkKueue,
-  checkObjects: checkNodes,
+  checkObjects: (stack, cluster, objects, needs) => [
+    ...checkNodes(stack, cluster, objects, needs),
+    ...checkHeldJobs(stack, cluster, objects),
+  ],
   checkServer,
   requirements,
   delivered: deliveredQueues,
   whenRetired: (cluster) => ({ kueue: retiredSettings(cluster) }),
-  deploy(target, { mesh }) {
-    const { kueue } = target.stack;
-    if (kueue && dispatches(kueue, target.cluster)) return deployHub(target, kueue, mesh);
-    return kueue && runsJobs(kueue, target.cluster) ? deploySpoke(target, kueue, mesh) : undefined;
+  deploy(deployment, { mesh }) {
+    const { stack, cluster, site, name } = deployment;
+    const { kueue } = stack;
+    if (!kueue || !(dispatches(kueue, cluster) || runsJobs(kueue, cluster))) return undefined;
+    const [installation, podNetwork] = [installationOf(stack, cluster), mesh.podNetwork(cluster)];
+    const installed =
+      installation &&
+      new KueueInstall(
+        `${name}/install`,
+        releaseArgs(stack, installation, site.secret),
+        site.scopeArgs,
+        site.options(podNetwork),
+      );
+    const target = { ...deployment, earlier: installed ? [...podNetwork, installed.release] : podNetwork };
+    const { component, outputs } = dispatches(kueue, cluster)
+      ? deployHub(target, kueue)
+      : deploySpoke(target, kueue, mesh);
+    return { component, outputs: { ...outputs, ...(installed && { version: installed.version }) } };
   },
 };

@@ -53,9 +53,9 @@ function existingOn(kueue: FleetKueue, cluster: Cluster): string[] {
 }
 
 export function hubSettings(
-  kueue: FleetKueue,
+  { install: _, ...kueue }: FleetKueue,
   hub: Cluster,
-): FleetKueue & Pick<Capacity, "stopPolicy"> & { mode: "ocm" | "direct" } {
+): Omit<FleetKueue, "install"> & Pick<Capacity, "stopPolicy"> & { mode: "ocm" | "direct" } {
   const mode = kueue.mode === "ocm" ? "ocm" : "direct";
   return { ...kueue, mode, existingNamespaces: existingOn(kueue, hub), stopPolicy: settingsOf(hub).stopPolicy };
 }

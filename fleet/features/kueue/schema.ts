@@ -2,8 +2,15 @@ import { z } from "zod";
 import { dnsLabel, labelKey } from "../../../components/common";
 import { clusterStopPolicy, ocmSettings, quotas, sharedShape } from "../../../components/kueue";
 import type { ClusterWith, StackWith } from "../../model";
+import { install } from "./install/schema";
 
-const fleetSettings = z.strictObject({ ...sharedShape, ocm: ocmSettings.optional().describe("For `ocm` mode alone.") });
+const fleetSettings = z.strictObject({
+  ...sharedShape,
+  ocm: ocmSettings.optional().describe("For `ocm` mode alone."),
+  install: install
+    .optional()
+    .describe("Installs Kueue itself, on each cluster that needs it. `{}` takes the defaults."),
+});
 
 export const clusterSettings = z.strictObject({
   quotas,
@@ -16,6 +23,9 @@ export const clusterSettings = z.strictObject({
     .array(labelKey)
     .default([])
     .describe("Resources in `quotas` that come neither from the kubelet nor from this cluster's `devicePlugin`."),
+  install: install
+    .optional()
+    .describe("Merged over the fleet's `install`, or in its place. `false` leaves this cluster's Kueue to you."),
   managedCluster: dnsLabel
     .optional()
     .describe("In `ocm` mode, the name under which this spoke has joined the hub. By default its `id`."),

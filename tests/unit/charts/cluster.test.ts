@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { planTakeovers, takeOver } from "../../../cli/adopt/releases";
+import { planTakeovers } from "../../../cli/adopt/releases";
 import { surveyObjects } from "../../../cli/status/survey";
 import { describeMark } from "../../../components/common";
 import { historyOf, recordFor } from "../../../fleet/live/release-history";
@@ -132,9 +132,9 @@ describe("a release on its cluster", () => {
         const client = clusterWith([["deployed", description]]);
         const [takeover] = await takeovers(client, consent);
         assert.deepEqual([takeover.obstacle, takeover.changes.at(-1)], [undefined, "drops values.password"]);
-        await takeOver(client, takeover);
+        await takeover.carryOut();
         const { newest } = await historyOf(client, { name: "app", namespace: "apps" });
-        assert.deepEqual([newest.version, newest.config, newest.manifest], [2, undefined, takeover.newest.manifest]);
+        assert.deepEqual([newest.version, newest.config, newest.manifest], [2, undefined, JSON.stringify(deployment())]);
         assert.deepEqual(await check(client, REMEMBERED), { problems: [], imports: { "site/charts/app": "apps/app" } });
         assert.deepEqual(await takeovers(client, consent), []);
       }

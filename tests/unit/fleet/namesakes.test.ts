@@ -27,12 +27,12 @@ describe("stacks of one name", () => {
     });
   }
 
-  it("differ by one annotation, which restarts and replaces nothing", async () => {
+  it("differ by one annotation, or a release's description, which restarts and replaces nothing", async () => {
     const sources = sourcesFromFile(join(ROOT, "Pulumi.dev.yaml"));
     const [usual, other] = [await plan(sources), await plan({ ...sources, project: "other" })];
     const changes = predictSteps(usual.recording, other.recording).flatMap(({ op, fields }) =>
       op === "same" ? [] : `${op} ${fields.map(({ path }) => path.join("."))}`,
     );
-    assert.deepEqual([...new Set(changes)], ["update metadata.annotations.flotilla/project"]);
+    assert.deepEqual([...new Set(changes)], ["update metadata.annotations.flotilla/project", "update description"]);
   });
 });

@@ -17,7 +17,7 @@ describe("what Kueue's components require", () => {
     );
     assert.match(reason, /0\.16 or later/);
     // https://github.com/kubernetes-sigs/kueue/issues/6866
-    assert.match(fix, /^helm upgrade --install kueue oci:.* --namespace q /);
+    assert.match(fix, /^helm upgrade --install kueue oci:.* --namespace q /m);
   });
 
   it("is nothing of a spoke without quota", async () => {
