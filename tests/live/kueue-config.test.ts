@@ -14,9 +14,9 @@ import { configOn, stackWith } from "../unit/kueue/install";
 
 async function load(config) {
   const folder = folderWith({ "config.yaml": stringify(config, { version: "1.1" }) });
-  const { output } = await start([programOf(kueue), `--config=${join(folder, "config.yaml")}`], {
-    env: { HOME: folder },
-  }).done;
+  // It logs its gates only from level 2.
+  const argv = [programOf(kueue), `--config=${join(folder, "config.yaml")}`, "--zap-log-level=2"];
+  const { output } = await start(argv, { env: { HOME: folder } }).done;
   assert.match(output, /Unable to load the configuration|conflicting feature gates|unable to load in-cluster config/);
   return { output, isTaken: output.includes("unable to load in-cluster config") };
 }
