@@ -6,14 +6,17 @@ import { addCheckCommand } from "./commands/check";
 import { addCommentCommand } from "./commands/comment";
 import { addExplainCommand } from "./commands/explain";
 import { addImagesCommand } from "./commands/images";
+import { addImportCommand } from "./commands/import";
 import { addInitCommand } from "./commands/init";
 import { addNewCommand } from "./commands/new";
+import { addQueuesCommand } from "./commands/queues";
 import { addRecordCommand } from "./commands/record";
 import { addRenderCommand } from "./commands/render";
 import { addReviewCommand } from "./commands/review";
 import { addSandboxCommand } from "./commands/sandbox";
 import { addSchemaCommand } from "./commands/schema";
 import { addStatusCommand } from "./commands/status";
+import { addWhyCommand } from "./commands/why";
 
 const EXIT_PROBLEMS = 1;
 const EXIT_USAGE = 2;
@@ -33,7 +36,10 @@ addCommentCommand(program);
 addRecordCommand(program);
 addSchemaCommand(program);
 addStatusCommand(program);
+addQueuesCommand(program);
+addWhyCommand(program);
 addInitCommand(program);
+addImportCommand(program);
 addAdoptCommand(program);
 addSandboxCommand(program);
 

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { parseQuantity, valueAt } from "../components/common";
-import { KUEUE_API, poolsOf } from "../components/kueue";
+import { parseQuantity, RESTRICTED_CONTAINER, RESTRICTED_POD, valueAt } from "../components/common";
+import { KUEUE_API, localQueuesOf, type Pool, poolsOf, QUEUE_LABEL } from "../components/kueue";
 import { capacities, workerName } from "../fleet/features/kueue/members";
 import { type KubeClient, type LiveObject, referenceTo } from "../fleet/live/client";
 import type { Manifest } from "../fleet/recording/recording";
@@ -24,12 +24,15 @@ export function jobManifest({ name, namespace, queue, requests }: QueuedJob): Ma
     image: "docker.io/library/busybox:1.37",
     command: ["echo", "hello"],
     resources: { requests, limits: requests },
+    securityContext: RESTRICTED_CONTAINER,
   };
+  // A tenant's namespace may enforce any Pod Security level.
+  const securityContext = { ...RESTRICTED_POD, runAsUser: 65534 };
   return {
     apiVersion: "batch/v1",
     kind: "Job",
-    metadata: { name, namespace, labels: { "kueue.x-k8s.io/queue-name": queue } },
-    spec: { template: { spec: { restartPolicy: "Never", containers: [container] } } },
+    metadata: { name, namespace, labels: { [QUEUE_LABEL]: queue } },
+    spec: { template: { spec: { restartPolicy: "Never", securityContext, containers: [container] } } },
   };
 }
 
@@ -54,19 +57,22 @@ export async function submitFirstJob(sandbox: Sandbox, { kueue, hub, clusters }:
     return "No job was submitted: the sandbox dispatches jobs only from a hub in Kueue's direct mode.";
   }
   const open = clusters.filter((cluster) => cluster.kueue?.stopPolicy === "None");
-  const pool = poolsOf(kueue, capacities(kueue, open, workerName)).find(
-    ({ queue, flavors }) =>
-      queue.stopPolicy === "None" &&
-      parseQuantity(flavors[0]?.resources.cpu?.nominalQuota ?? "0").gte(parseQuantity(CPU)),
-  );
-  const namespace = pool?.queue.namespaces[0];
-  if (!pool || !namespace || (hub.kueue?.stopPolicy ?? "None") !== "None") {
+  const cpu = parseQuantity(CPU);
+  const isOpen = ({ queue, reaches }: Pool): boolean =>
+    queue.stopPolicy === "None" &&
+    !queue.admissionChecks?.length &&
+    reaches.some(({ groups }) => groups.flat().some(({ amounts }) => amounts.get("cpu")?.gte(cpu)));
+  const pools = poolsOf(kueue, capacities(kueue, open, workerName)).filter(isOpen);
+  const localQueues = localQueuesOf(kueue).filter(({ stopPolicy = "None" }) => stopPolicy === "None");
+  const [target] = pools.flatMap(({ name }) => localQueues.filter(({ clusterQueue }) => clusterQueue === name));
+  if (!target || (hub.kueue?.stopPolicy ?? "None") !== "None") {
     return `No job was submitted: no open queue has ${CPU} of cpu.`;
   }
+  const { namespace, name: queue } = target;
   const { kube } = sandbox.cluster(hub.name);
   const name = `first-job-${randomBytes(3).toString("hex")}`;
-  const job = jobManifest({ name, namespace, queue: pool.name, requests: { cpu: CPU } });
+  const job = jobManifest({ name, namespace, queue, requests: { cpu: CPU } });
   const worker = await spokeThatRan(kube, await kube.create(job, AS_SANDBOX));
   const spoke = clusters.find((cluster) => workerName(cluster) === worker)?.name;
-  return `Job ${namespace}/${name}, submitted to queue ${pool.name} on ${hub.name}, completed on ${spoke}.`;
+  return `Job ${namespace}/${name}, submitted to queue ${queue} on ${hub.name}, completed on ${spoke}.`;
 }

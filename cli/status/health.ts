@@ -37,7 +37,7 @@ const POD_COUNTS: Readonly<Record<string, readonly [string, string, string]>> = 
   StatefulSet: ["spec.replicas", "status.updatedReplicas", "status.availableReplicas"],
 };
 
-function conditionOf(object: LiveObject, type: string): Condition | undefined {
+export function conditionOf(object: LiveObject, type: string): Condition | undefined {
   return ((valueAt(object, ["status", "conditions"]) ?? []) as Condition[]).find((each) => each.type === type);
 }
 

@@ -14,6 +14,11 @@ const MEBIBYTE = 2 ** 20;
 const CONTAINER_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 const SIZE = /^(memory|storage|ephemeral-storage|hugepages-.+)$/;
 
+/** True for a resource that is counted in bytes. */
+export function isSize(resource: string): boolean {
+  return SIZE.test(resource);
+}
+
 /** A size below 1Mi that has no unit, or a unit that makes it smaller. `64Ki` is small on purpose. */
 function slipInSize(text: string): Slip | undefined {
   const [{ digits, suffix }, bytes] = [splitQuantity(text), parseQuantity(text)];
@@ -44,7 +49,7 @@ function refuse(path: Path, slip: Slip | undefined, effect: string): Problem[] {
 /** For a quota or a claim. Each may still work: a queue can borrow, and many volumes are rounded up. */
 export function checkUnit(path: Path, resource: string, text: string | undefined): Problem[] {
   if (text === undefined) return [];
-  return doubt(path, SIZE.test(resource) ? slipInSize(text) : resource === "cpu" ? slipInCores(text, /i$/) : undefined);
+  return doubt(path, isSize(resource) ? slipInSize(text) : resource === "cpu" ? slipInCores(text, /i$/) : undefined);
 }
 
 export function checkSizeLimit({ sizeLimit }: { readonly sizeLimit?: string }): Problem[] {
@@ -59,7 +64,7 @@ function* checkAmount(part: "requests" | "limits", resource: string, text: strin
   } else if (resource.includes("/")) {
     if (!amount.round().eq(amount))
       yield error("invalid-value", path, "Kubernetes hands this resource out only whole.", "Write a whole number.");
-  } else if (!SIZE.test(resource) || resource === "storage") {
+  } else if (!isSize(resource) || resource === "storage") {
     const guess = /gpu/i.test(resource)
       ? "nvidia.com/gpu"
       : (nearest(resource, CONTAINER_RESOURCES) ?? CONTAINER_RESOURCES.find((each) => each.includes(resource)));

@@ -4,7 +4,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { valueAt } from "./data";
 import { grant, type PolicyRule, type ServiceAccountName } from "./rbac";
 import { type Requirement, requireNamespace } from "./requirements";
-import { RETAINED, type Scope } from "./scope";
+import { type ObjectName, RETAINED, type Scope } from "./scope";
 import { type Traits, withTraits } from "./traits";
 
 export const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
@@ -14,9 +14,18 @@ export function isBuiltInNamespace(name: string): boolean {
   return name === "default" || name.startsWith("kube-");
 }
 
-/** `level` is the Pod Security level that it enforces. */
-export function createNamespace(scope: Scope, child: string, name: string, level?: string): k8s.core.v1.Namespace {
-  const metadata = scope.metadata({ name, labels: level ? { [ENFORCE_LABEL]: level } : {} });
+/** The label by which a namespace enforces a Pod Security level. */
+export function enforcing(level: string | undefined): Record<string, string> {
+  return level ? { [ENFORCE_LABEL]: level } : {};
+}
+
+export function createNamespace(
+  scope: Scope,
+  child: string,
+  name: string,
+  labels: ObjectName["labels"],
+): k8s.core.v1.Namespace {
+  const metadata = scope.metadata({ name, labels });
   return new k8s.core.v1.Namespace(scope.id(child), { metadata }, { ...scope.after(), ...RETAINED });
 }
 

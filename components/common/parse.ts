@@ -16,7 +16,7 @@ export interface Parsed<T> {
 }
 
 /** A copy without the keys at `paths`. */
-function without(data: unknown, paths: readonly Path[]): unknown {
+export function without(data: unknown, paths: readonly Path[]): unknown {
   const byStep = groupBy(paths, ([step]) => String(step));
   const below = (item: unknown, step: string | number): unknown => {
     const rests = byStep.get(String(step))?.map((path) => path.slice(1));

@@ -4,6 +4,7 @@ import {
   allowInCluster,
   allowInNamespace,
   createNamespace,
+  enforcing,
   parseArgs,
   rollOnChange,
   rule,
@@ -50,7 +51,7 @@ export class DevicePlugin extends pulumi.ComponentResource {
     const configs = Object.fromEntries(Array.from(configsOf(settings), ([key, config]) => [key, configText(config)]));
     // No lower Pod Security level allows a host path.
     if (createsNamespace(settings))
-      this.namespace = createNamespace(this.scope, "namespace", this.namespaceName, "privileged");
+      this.namespace = createNamespace(this.scope, "namespace", this.namespaceName, enforcing("privileged"));
     this.runtimeClass = this.createRuntimeClass();
     this.configMap = Object.keys(configs).length > 0 ? this.storeConfigs(configs) : undefined;
     const accounts = daemons.filter((daemon) => daemon !== "mps");

@@ -6,6 +6,7 @@ import {
   createCrd,
   createNamespace,
   derive,
+  enforcing,
   formatProblem,
   generatePassword,
   isError,
@@ -95,7 +96,7 @@ export class KiloMesh extends pulumi.ComponentResource {
     this.routes = new RouteTable(this.member);
 
     this.namespace = createsNamespace(settings)
-      ? createNamespace(this.scope, "namespace", settings.namespace, "privileged")
+      ? createNamespace(this.scope, "namespace", settings.namespace, enforcing("privileged"))
       : undefined;
     this.crd = createCrd(this.scope, "crd", PEER_CRD_NAME, PEER_CRD);
     this.serviceAccount = this.createAccount();

@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { parseQuantity } from "../common";
+import { isSize, parseQuantity } from "../common";
 
 const BINARY = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].map((suffix) => ({ suffix, size: parseQuantity(`1${suffix}`) }));
 const DECIMAL = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].map((suffix) => ({
@@ -12,18 +12,46 @@ export const SMALLEST = parseQuantity("1n");
 /** Kueue counts in 64 bits. */
 export const TOO_LARGE = parseQuantity("8Ei");
 
+export function sumOf(amounts: readonly Big[]): Big {
+  return amounts.reduce((all, amount) => all.plus(amount), new Big(0));
+}
+
+export function least(one: Big, other: Big | undefined): Big {
+  return other?.lt(one) ? other : one;
+}
+
 /**
- * The exact sum, spelt as Kubernetes would. Kueue's webhook rewrites any other spelling, such as 1024Mi, and every
- * later preview would then show a change.
+ * As Kubernetes would spell it. Kueue's webhook rewrites any other spelling, such as 1024Mi, and every later preview
+ * would then show a change.
  */
+function spell(amount: Big, mayBeBinary: boolean): string {
+  if (amount.eq(0)) return "0";
+  const units = mayBeBinary ? [...DECIMAL, ...BINARY] : DECIMAL;
+  const { suffix, size } = units.findLast((unit) => amount.mod(unit.size).eq(0)) ?? { suffix: "n", size: SMALLEST };
+  return `${amount.div(size).toFixed()}${suffix}`;
+}
+
+/** The exact sum. */
 export function total(terms: readonly string[]): string {
-  const sum = terms.reduce((all, term) => all.plus(parseQuantity(term)), new Big(0));
-  if (sum.eq(0)) return "0";
-  const units = terms.some((term) => term.endsWith("i")) ? [...DECIMAL, ...BINARY] : DECIMAL;
-  const { suffix, size } = units.findLast((unit) => sum.mod(unit.size).eq(0)) ?? { suffix: "n", size: SMALLEST };
-  return `${sum.div(size).toFixed()}${suffix}`;
+  return spell(
+    sumOf(terms.map(parseQuantity)),
+    terms.some((term) => term.endsWith("i")),
+  );
 }
 
 export function spelt(amount: string): string {
   return total([amount]);
+}
+
+/** As Kueue counts it: cpu in thousandths and all else whole, rounded up, and no more than its 64 bits hold. */
+export function counted(resource: string, amount: Big): Big {
+  return resource === "cpu"
+    ? least(amount.round(3, Big.roundUp), parseQuantity("9P"))
+    : least(amount.round(0, Big.roundUp), parseQuantity("8191Pi"));
+}
+
+/** A computed amount in its shortest spelling. */
+export function speltFor(resource: string, amount: Big): string {
+  const [decimal, binary] = [spell(amount, false), spell(amount, isSize(resource))];
+  return binary.length < decimal.length ? binary : decimal;
 }

@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { dnsLabel, dnsSubdomain, generationArg, input, refusal, scopeShape, workloadOptions } from "../common";
-import { clusterStopPolicy, quotas, sharedShape } from "./settings";
+import { capacityShape, sharedShape } from "./settings";
 
 /** Kueue refuses a kubeconfig with any other host, and sends no token without TLS. */
 function isDialable(address: string): boolean {
@@ -57,19 +57,28 @@ const connection = z.strictObject({
 });
 
 const worker = z.strictObject({
-  quotas,
-  stopPolicy: clusterStopPolicy,
+  ...capacityShape,
   connection: connection.optional().describe("How the hub reaches it. For `direct` mode alone."),
   delivered: z
     .array(z.record(z.string(), z.unknown()))
     .optional()
     .describe("The objects that it gets in `ocm` mode, if its patches have changed any."),
+  hasPatchedQuota: z
+    .boolean()
+    .optional()
+    .describe("Its patches have changed a quota, so the hub refuses no Job in its queues."),
 });
 
 export const hubArgs = z.strictObject({
   ...sharedShape,
   mode: z.enum(["ocm", "direct"]).describe("How the hub reaches its spokes."),
-  stopPolicy: clusterStopPolicy,
+  ...capacityShape,
+  uncountedResources: z
+    .array(z.string())
+    .optional()
+    .describe(
+      "If you know the configuration of the hub's Kueue: the starts of the resource names that it leaves out or replaces. A Job that asks for any other resource without quota is then refused.",
+    ),
   ocm: ocmSettings.optional().describe("For `ocm` mode alone."),
   spokes: z
     .record(dnsLabel, worker)
@@ -80,8 +89,7 @@ export const hubArgs = z.strictObject({
 
 export const spokeArgs = z.strictObject({
   ...sharedShape,
-  quotas,
-  stopPolicy: clusterStopPolicy,
+  ...capacityShape,
   hubAccess: z
     .strictObject({
       apiServer: connection.shape.apiServer,

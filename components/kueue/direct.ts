@@ -4,9 +4,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { stringify } from "yaml";
 import { type Scope, sortedEntries, withTraits } from "../common";
 import type { Connection, HubSettings } from "./args";
-import { dispatchCheck, multiKueueCluster, multiKueueConfig } from "./manifests";
+import { dispatchCheck, dispatchChild, multiKueueCluster, multiKueueConfig } from "./hub-manifests";
+import type { Pool } from "./pools";
 import { type ByName, byName, type CustomResource, createObject, pick } from "./queues";
-import type { Pool } from "./quotas";
 
 export interface DirectDispatch {
   /** By spoke. */
@@ -83,7 +83,7 @@ export function dispatchDirectly(scope: Scope, settings: HubSettings, pools: rea
   const annotations = { "pulumi.com/waitFor": "jsonpath={.status.conditions[0].status}" };
   const admissionChecks = byName(pools, ({ name }) => {
     const after = pick(multiKueueConfigs, [name]);
-    return createObject(scope, `admission-check/${name}`, dispatchCheck(name, name), { after, annotations });
+    return createObject(scope, dispatchChild(name), dispatchCheck(name, name), { after, annotations });
   });
 
   return { kubeconfigs, multiKueueClusters, multiKueueConfigs, admissionChecks };

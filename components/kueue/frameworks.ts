@@ -85,14 +85,26 @@ export const KUEUE_ITSELF = "Kueue";
 
 const COPY = ["create", "delete", "get", "list", "watch"];
 
+/** The plural names of these kinds of job, by API group. */
+function pluralsOf(frameworks: readonly FrameworkName[]): [group: string, plurals: string[]][] {
+  const kinds = [...frameworks].sort().map((name) => FRAMEWORKS[name]);
+  return Array.from(groupBy(kinds, apiGroupOf), ([group, members]) => [group, members.map(pluralOf)]);
+}
+
+function pluralOf({ kind }: Pick<Framework, "kind">): string {
+  return `${kind.toLowerCase()}s`;
+}
+
+export function jobRules(frameworks: readonly FrameworkName[], verbs: readonly string[]): PolicyRule[] {
+  return pluralsOf(frameworks).map(([group, plurals]) => rule(group, plurals, verbs));
+}
+
 /** All that the hub may do on a spoke: copy jobs and their Workloads there, follow them and remove them. */
 export function workerRules(frameworks: readonly FrameworkName[]): PolicyRule[] {
-  const kinds = [...frameworks].sort().map((name) => FRAMEWORKS[name]);
   return [
     rule(KUEUE_GROUP, ["workloads"], [...COPY, "patch", "update"]),
     rule(KUEUE_GROUP, ["workloads/status"], ["get", "patch", "update"]),
-    ...[...groupBy(kinds, apiGroupOf)].flatMap(([group, members]) => {
-      const plurals = members.map(({ kind }) => `${kind.toLowerCase()}s`);
+    ...pluralsOf(frameworks).flatMap(([group, plurals]) => {
       const statuses = plurals.map((plural) => `${plural}/status`);
       return [rule(group, plurals, COPY), rule(group, statuses, ["get"])];
     }),

@@ -2,16 +2,18 @@ import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { parseArgs, Scope, withPatches } from "../common";
 import { hubArgs, type KueueAddonHubArgs } from "./args";
-import { checkHub } from "./check";
+import { checkHub } from "./checks";
 import { type DirectDispatch, dispatchDirectly } from "./direct";
-import { hubQueues } from "./manifests";
+import { hubParts } from "./hub-manifests";
 import { dispatchThroughOcm, type OcmDispatch } from "./ocm/dispatch";
-import { type ByName, type CustomResource, createNamespaces, createQueues, PART, type Queues } from "./queues";
-import { poolsOf } from "./quotas";
+import { poolsOf } from "./pools";
+import { type ByName, type CustomResource, createQueues, PART, type Queues } from "./queues";
+import { guardSubmissions } from "./submission";
+import { createTenants, hubDuties } from "./tenants";
 
 export const HUB_TYPE = "flotilla:index:KueueAddonHub";
 
-/** The cluster on which users submit jobs. Each of its queues dispatches to the spokes that have quota in it. */
+/** The cluster on which users submit jobs. It sends each to the spokes that have quota in its queue, or runs it itself. */
 export class KueueAddonHub extends pulumi.ComponentResource implements Queues {
   /** The tenant namespaces that it has made. They outlive it. */
   readonly namespaces: ByName<k8s.core.v1.Namespace>;
@@ -24,6 +26,7 @@ export class KueueAddonHub extends pulumi.ComponentResource implements Queues {
   readonly resourceFlavors: Queues["resourceFlavors"];
   readonly clusterQueues: Queues["clusterQueues"];
   readonly localQueues: Queues["localQueues"];
+  readonly priorityClasses: Queues["priorityClasses"];
 
   constructor(name: string, args: KueueAddonHubArgs, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, hubArgs, args, checkHub);
@@ -31,7 +34,7 @@ export class KueueAddonHub extends pulumi.ComponentResource implements Queues {
     const scope = new Scope(name, PART, settings, this);
     const pools = poolsOf(settings, settings.spokes);
 
-    this.namespaces = createNamespaces(scope, settings, pools);
+    this.namespaces = createTenants(scope, settings, hubDuties(settings, pools));
     if (settings.mode === "ocm") {
       this.ocm = dispatchThroughOcm(scope, settings, pools);
       this.admissionChecks = this.ocm.admissionChecks;
@@ -39,11 +42,12 @@ export class KueueAddonHub extends pulumi.ComponentResource implements Queues {
       this.direct = dispatchDirectly(scope, settings, pools);
       this.admissionChecks = this.direct.admissionChecks;
     }
-    const manifests = hubQueues(pools, settings.stopPolicy);
-    const queues = createQueues(scope, manifests, this.namespaces, this.admissionChecks);
+    const queues = createQueues(scope, hubParts(settings, pools), this.namespaces, this.admissionChecks);
     this.resourceFlavors = queues.resourceFlavors;
     this.clusterQueues = queues.clusterQueues;
     this.localQueues = queues.localQueues;
+    this.priorityClasses = queues.priorityClasses;
+    guardSubmissions(scope, settings, pools);
     this.registerOutputs({});
   }
 }

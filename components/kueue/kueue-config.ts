@@ -2,13 +2,13 @@
 import { parseDocument, stringify } from "yaml";
 import { type ObjectRequirement, requireObject, valueAt } from "../common";
 import { FRAMEWORKS, KUEUE_ITSELF } from "./frameworks";
-import type { Share } from "./quotas";
+import { configurationFor, type Need } from "./needs";
 import type { SharedSettings } from "./settings";
 
-const KEY = "controller_manager_config.yaml";
+export const CONFIG_KEY = "controller_manager_config.yaml";
 
-function configurationIn(configMap: unknown): unknown {
-  return parseDocument(String(valueAt(configMap, ["data", KEY]))).toJS();
+export function configurationIn(configMap: unknown): unknown {
+  return parseDocument(String(valueAt(configMap, ["data", CONFIG_KEY]))).toJS();
 }
 
 function listAt(configuration: unknown, ...path: string[]): unknown[] {
@@ -52,32 +52,17 @@ export function faultOfConfiguration(
   return (role === "hub" ? faultOfHub : faultOfWorker)(configuration, frameworks);
 }
 
-/** Without this part of its configuration, Kueue accepts a queue's `admissionScope` and ignores it. */
-export function requireAdmissionFairSharing(
-  { namespace, configMap }: SharedSettings,
-  shares: readonly Share[],
-): ObjectRequirement[] {
-  const user = shares.find(({ queue }) => queue.admissionScope?.admissionMode === "UsageBasedAdmissionFairSharing");
-  if (!user) return [];
-  const need = {
-    namespace,
-    partOf: KUEUE_ITSELF,
-    ifPresent: true,
-    path: ["queues", user.name, "admissionScope"],
-    reason: `the queue ${user.name} shares by past use`,
-    fix: "Add admissionFairSharing: { usageHalfLifeTime: 168h } to it, and restart Kueue.",
-    inspect: (object: unknown) =>
-      valueAt(configurationIn(object), ["admissionFairSharing"]) ? undefined : "has no admissionFairSharing",
-  };
-  return [requireObject("v1", "ConfigMap", configMap, need)];
-}
-
-export function requireConfiguration(settings: SharedSettings, role: "hub" | "worker"): ObjectRequirement {
+/** `needs` go only into the stand-in. To judge them takes the flags of Kueue's Deployment too. */
+export function requireConfiguration(
+  settings: SharedSettings,
+  role: "hub" | "worker",
+  needs: readonly Need[],
+): ObjectRequirement {
   const { namespace, configMap, frameworks } = settings;
   const kubectl = `kubectl --context CONTEXT --namespace ${namespace}`;
   return requireObject("v1", "ConfigMap", configMap, {
     namespace,
-    keys: [KEY],
+    keys: [CONFIG_KEY],
     partOf: KUEUE_ITSELF,
     path: ["frameworks"],
     reason:
@@ -91,6 +76,6 @@ export function requireConfiguration(settings: SharedSettings, role: "hub" | "wo
       "If Kueue's ConfigMap has another name, set configMap.",
     ].join("\n"),
     inspect: (object) => faultOfConfiguration(configurationIn(object), settings, role)?.fault,
-    standIn: { data: { [KEY]: stringify({ integrations: { frameworks }, admissionFairSharing: {} }) } },
+    standIn: { data: { [CONFIG_KEY]: stringify({ integrations: { frameworks }, ...configurationFor(needs) }) } },
   });
 }

@@ -1,11 +1,19 @@
 /** Kueue's objects, without the labels and annotations that name their owner. */
-import { canonical, type ObjectName, type PlainObject, unlessEmpty } from "../common";
+import { canonical, type ObjectName, type PlainObject, sortedEntries, uniqueBy, unlessEmpty } from "../common";
 import { spelt } from "./amounts";
 import { KUEUE_GROUP } from "./frameworks";
-import { entryOf, flavorNamesOf, HUB_FLAVOR, type Pool, resourceGroupsOf, type Share } from "./quotas";
-import { type Flavor, type SharedSettings, STOP_POLICIES, type StopPolicy } from "./settings";
+import { addressOf, type LocalQueue, localQueuesOf, namespacesOf, selectorOf } from "./local-queues";
+import { type Narrowed, usesIn } from "./narrow";
+import { cohortSharesOf, flavorNamesOf, resourceGroupsOf, type Share, sharesOf } from "./quotas";
+import type { AdmissionCheck } from "./schema/checks";
+import type { Flavor, Topology } from "./schema/flavors";
+import { type Cohort, STOP_POLICIES, type StopPolicy } from "./schema/queues";
+import type { SharedSettings } from "./settings";
 
 export const KUEUE_API = `${KUEUE_GROUP}/v1beta2`;
+
+export const PROVISIONING_CONTROLLER = `${KUEUE_GROUP}/provisioning-request`;
+export const DISPATCH_CONTROLLER = `${KUEUE_GROUP}/multikueue`;
 
 export interface Manifest extends PlainObject {
   readonly apiVersion: string;
@@ -13,21 +21,21 @@ export interface Manifest extends PlainObject {
   readonly metadata: ObjectName;
 }
 
-/** One queue's objects on one cluster. */
-interface QueueManifests {
-  readonly share: Share;
-  readonly clusterQueue: Manifest;
-  readonly localQueues: readonly Manifest[];
+/** One object of a cluster's queues. In a list, each comes after those that it needs. */
+export interface Part {
+  /** The end of its logical name. */
+  readonly child: string;
+  readonly manifest: Manifest;
+  /** The children that it names, and that Kueue may hold with a finalizer while it does. Not all need be made. */
+  readonly needs: readonly string[];
 }
 
-/** All that one cluster needs to admit jobs. */
-export interface QueueSet {
-  readonly flavors: readonly Manifest[];
-  readonly queues: readonly QueueManifests[];
-}
-
-function kueueObject(kind: string, metadata: ObjectName, spec: PlainObject): Manifest {
+export function kueueObject(kind: string, metadata: ObjectName, spec: PlainObject): Manifest {
   return { apiVersion: KUEUE_API, kind, metadata, spec: canonical(spec) };
+}
+
+function weighted(fairSharing: Cohort["fairSharing"]): Cohort["fairSharing"] {
+  return fairSharing && { weight: spelt(fairSharing.weight) };
 }
 
 /** Kueue's rules tell an empty value from none, and its webhook drops an empty one. */
@@ -35,84 +43,119 @@ function withoutEmptyValue<T extends { readonly value?: string }>(item: T): T {
   return { ...item, value: item.value || undefined };
 }
 
-function resourceFlavor(name: string, flavor: Flavor | undefined): Manifest {
-  const spec = {
-    nodeLabels: unlessEmpty(flavor?.nodeLabels),
-    nodeTaints: unlessEmpty(flavor?.nodeTaints.map(withoutEmptyValue)),
-    tolerations: unlessEmpty(flavor?.tolerations.map(withoutEmptyValue)),
-    topologyName: flavor?.topologyName,
-  };
-  return kueueObject("ResourceFlavor", { name }, spec);
+export function topologyPart(name: string, { levels }: Topology): Part {
+  return { child: `topology/${name}`, manifest: kueueObject("Topology", { name }, { levels }), needs: [] };
 }
 
-function queueManifests(share: Share, clusterStop: StopPolicy, rest: PlainObject): QueueManifests {
-  const { name, queue } = share;
-  const namespaces = [...queue.namespaces].sort();
+export function flavorPart(name: string, { nodeLabels, nodeTaints, tolerations, topologyName }: Partial<Flavor>): Part {
   const spec = {
-    // Left out, it would admit no namespace. Empty, it would admit anybody who makes a LocalQueue.
-    namespaceSelector: {
-      matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "In", values: namespaces }],
-    },
+    nodeLabels: unlessEmpty(nodeLabels),
+    nodeTaints: unlessEmpty(nodeTaints?.map(withoutEmptyValue)),
+    tolerations: unlessEmpty(tolerations?.map(withoutEmptyValue)),
+    topologyName,
+  };
+  const needs = topologyName === undefined ? [] : [`topology/${topologyName}`];
+  return { child: `flavor/${name}`, manifest: kueueObject("ResourceFlavor", { name }, spec), needs };
+}
+
+export function priorityParts({ priorityClasses }: SharedSettings): Part[] {
+  return sortedEntries(priorityClasses).map(([name, fields]) => ({
+    child: `priority-class/${name}`,
+    manifest: { apiVersion: KUEUE_API, kind: "WorkloadPriorityClass", metadata: { name }, ...canonical(fields) },
+    needs: [],
+  }));
+}
+
+export function admissionCheck(name: string, controllerName?: string, parameters?: PlainObject): Manifest {
+  return kueueObject("AdmissionCheck", { name }, { controllerName, parameters });
+}
+
+export function checkParts(name: string, check: AdmissionCheck): Part[] {
+  const child = `check/${name}`;
+  if (!check.provisioningRequestConfig)
+    return [{ child, manifest: admissionCheck(name, check.controllerName, check.parameters), needs: [] }];
+  const { name: configName = name, ...spec } = check.provisioningRequestConfig;
+  const config = kueueObject("ProvisioningRequestConfig", { name: configName }, spec);
+  const parameters = { apiGroup: KUEUE_GROUP, kind: config.kind, name: configName };
+  const configChild = `provisioning-config/${configName}`;
+  return [
+    { child: configChild, manifest: config, needs: [] },
+    { child, manifest: admissionCheck(name, PROVISIONING_CONTROLLER, parameters), needs: [configChild] },
+  ];
+}
+
+function cohortParts(settings: Narrowed): Part[] {
+  const shares = cohortSharesOf(settings);
+  return sortedEntries(settings.cohorts).map(([name, { parentName, fairSharing }]) => {
+    const own = shares.filter((share) => share.name === name);
+    const spec = {
+      parentName,
+      fairSharing: weighted(fairSharing),
+      resourceGroups: unlessEmpty(own.flatMap((share) => resourceGroupsOf(share))),
+    };
+    const needs = flavorNamesOf(own).map((flavor) => `flavor/${flavor}`);
+    return { child: `cohort/${name}`, manifest: kueueObject("Cohort", { name }, spec), needs };
+  });
+}
+
+function localQueuePart(localQueue: LocalQueue): Part {
+  const { name, namespace, clusterQueue, fairSharing, stopPolicy } = localQueue;
+  const spec = { clusterQueue, fairSharing: weighted(fairSharing), stopPolicy };
+  return {
+    child: `local-queue/${addressOf(localQueue)}`,
+    manifest: kueueObject("LocalQueue", { name, namespace }, spec),
+    needs: [`cluster-queue/${clusterQueue}`, `namespace/${namespace}`],
+  };
+}
+
+/** A ClusterQueue and those of `localQueues` that feed it. `alsoNeeds` is for what the share does not show. */
+export function queueParts(
+  share: Share,
+  localQueues: readonly LocalQueue[],
+  clusterStop: StopPolicy,
+  alsoNeeds: readonly string[] = [],
+): Part[] {
+  const { name, queue } = share;
+  const checks = usesIn(queue.admissionChecks);
+  const spec = {
+    namespaceSelector: selectorOf(queue, namespacesOf(localQueues, name)),
     resourceGroups: resourceGroupsOf(share),
     cohortName: queue.cohort,
     queueingStrategy: queue.queueingStrategy,
     preemption: unlessEmpty(queue.preemption),
-    fairSharing: queue.fairSharing && { weight: spelt(queue.fairSharing.weight) },
+    flavorFungibility: unlessEmpty(queue.flavorFungibility),
+    fairSharing: weighted(queue.fairSharing),
     admissionScope: queue.admissionScope,
+    admissionChecksStrategy: unlessEmpty(checks) && { admissionChecks: checks },
+    concurrentAdmissionPolicy: queue.concurrentAdmissionPolicy,
     stopPolicy: STOP_POLICIES.findLast((policy) => policy === queue.stopPolicy || policy === clusterStop),
-    ...rest,
   };
-  return {
-    share,
-    clusterQueue: kueueObject("ClusterQueue", { name }, spec),
-    localQueues: namespaces.map((namespace) => kueueObject("LocalQueue", { name, namespace }, { clusterQueue: name })),
-  };
+  const needs = [
+    ...flavorNamesOf([share]).map((flavor) => `flavor/${flavor}`),
+    ...checks.map((check) => `check/${check.name}`),
+    ...(queue.cohort === undefined ? [] : [`cohort/${queue.cohort}`]),
+    ...alsoNeeds,
+  ];
+  return [
+    { child: `cluster-queue/${name}`, manifest: kueueObject("ClusterQueue", { name }, spec), needs },
+    ...localQueues.filter(({ clusterQueue }) => clusterQueue === name).map(localQueuePart),
+  ];
 }
 
-/** For a cluster that runs jobs. */
-export function workerQueues({ flavors }: SharedSettings, shares: readonly Share[], stopPolicy: StopPolicy): QueueSet {
-  return {
-    flavors: flavorNamesOf(shares).map((name) => resourceFlavor(name, entryOf(flavors, name))),
-    queues: shares.map((share) =>
-      queueManifests(share, stopPolicy, { flavorFungibility: unlessEmpty(share.queue.flavorFungibility) }),
-    ),
-  };
+/** Two checks may share a config, and the hub's own queues may share more with those that it dispatches. */
+export function eachOnce(parts: readonly Part[]): Part[] {
+  return uniqueBy(parts, ({ child }) => child);
 }
 
-export function dispatchCheckName(queue: string): string {
-  return `multikueue-${queue}`;
-}
-
-/** For the hub. Its flavor has no labels, because the hub chooses no node: the first spoke to admit a job runs it. */
-export function hubQueues(pools: readonly Pool[], stopPolicy: StopPolicy): QueueSet {
-  return {
-    flavors: pools.length > 0 ? [resourceFlavor(HUB_FLAVOR, undefined)] : [],
-    queues: pools.map((pool) =>
-      queueManifests(pool, stopPolicy, {
-        admissionChecksStrategy: { admissionChecks: [{ name: dispatchCheckName(pool.name) }] },
-      }),
-    ),
-  };
-}
-
-export function admissionCheck(name: string, controllerName: string, parameters: PlainObject): Manifest {
-  return kueueObject("AdmissionCheck", { name }, { controllerName, parameters });
-}
-
-/** Sends a queue's jobs to the clusters of a MultiKueueConfig. */
-export function dispatchCheck(queue: string, config: string): Manifest {
-  return admissionCheck(dispatchCheckName(queue), `${KUEUE_GROUP}/multikueue`, {
-    apiGroup: KUEUE_GROUP,
-    kind: "MultiKueueConfig",
-    name: config,
-  });
-}
-
-export function multiKueueConfig({ name, spokes }: Pool): Manifest {
-  return kueueObject("MultiKueueConfig", { name }, { clusters: spokes });
-}
-
-export function multiKueueCluster(name: string, secret: string): Manifest {
-  const kubeConfig = { locationType: "Secret", location: secret };
-  return kueueObject("MultiKueueCluster", { name }, { clusterSource: { kubeConfig } });
+/** All that a cluster needs in order to run jobs. */
+export function workerParts(settings: Narrowed): Part[] {
+  const localQueues = localQueuesOf(settings);
+  return eachOnce([
+    ...priorityParts(settings),
+    ...sortedEntries(settings.topologies).map(([name, topology]) => topologyPart(name, topology)),
+    ...sortedEntries(settings.flavors).map(([name, flavor]) => flavorPart(name, flavor)),
+    ...sortedEntries(settings.admissionChecks).flatMap(([name, check]) => checkParts(name, check)),
+    ...cohortParts(settings),
+    ...sharesOf(settings, settings.quotas).flatMap((share) => queueParts(share, localQueues, settings.stopPolicy)),
+  ]);
 }

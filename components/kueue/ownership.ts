@@ -1,9 +1,8 @@
 /** Objects that need not exist, but must belong to Flotilla if they do. */
 import { type ObjectRequirement, requireNamespace, requireObject, STACK_ANNOTATION, valueAt } from "../common";
-import { KUEUE_API } from "./manifests";
+import { KUEUE_API, type Manifest, workerParts } from "./manifests";
+import type { Narrowed } from "./narrow";
 import { DELIVERED_BY } from "./ocm/manifests";
-import { flavorNamesOf, type Share } from "./quotas";
-import type { SharedSettings } from "./settings";
 
 function isFromPulumi(object: unknown): boolean {
   return valueAt(object, ["metadata", "annotations", STACK_ANNOTATION]) !== undefined;
@@ -36,20 +35,39 @@ function modeGuard(isFromOldMode: (object: unknown) => boolean, oldMode: string)
 
 const STRANGER_GUARD: Guard = {
   reason: "OCM would overwrite it, and delete it with the add-on",
-  fix: "Give the queue or flavor another name, or delete the one that exists.",
+  fix: "Give it another name, or delete the one that exists.",
   inspect: (object) => (isFromPulumi(object) || isFromOcm(object) ? undefined : "belongs to somebody else"),
 };
 
-export function requireOwnQueues({ mode }: SharedSettings, shares: readonly Share[]): ObjectRequirement[] {
-  const guards =
-    mode === "ocm"
-      ? [modeGuard(isFromPulumi, "mode direct or local"), STRANGER_GUARD]
-      : [modeGuard(isFromOcm, "mode ocm")];
-  const objects = [
-    ...shares.map(({ name }) => ({ kind: "ClusterQueue", name })),
-    ...flavorNamesOf(shares).map((name) => ({ kind: "ResourceFlavor", name })),
+/** Pulumi replaces such a LocalQueue. OCM would try to update it for ever. */
+function sameQueueGuard({ spec }: Manifest): Guard {
+  return {
+    reason: "Kueue refuses to point a LocalQueue at another queue",
+    fix: "Give the LocalQueue another name. Or remove it in one run, and add it again in the next.",
+    inspect(object) {
+      const queue = valueAt(object, ["spec", "clusterQueue"]);
+      return queue === valueAt(spec, ["clusterQueue"]) ? undefined : `feeds the queue ${queue}`;
+    },
+  };
+}
+
+function guardsOf({ mode }: Narrowed, manifest: Manifest): Guard[] {
+  const ofMode = mode === "ocm" ? modeGuard(isFromPulumi, "mode direct or local") : modeGuard(isFromOcm, "mode ocm");
+  return [
+    ...(["ClusterQueue", "ResourceFlavor"].includes(manifest.kind) ? [ofMode] : []),
+    ...(mode === "ocm" ? [STRANGER_GUARD] : []),
+    ...(mode === "ocm" && manifest.kind === "LocalQueue" ? [sameQueueGuard(manifest)] : []),
   ];
-  return objects.flatMap(({ kind, name }) =>
-    guards.map((guard) => requireObject(KUEUE_API, kind, name, { ifPresent: true, ...guard })),
-  );
+}
+
+export function requireOwnQueues(settings: Narrowed): ObjectRequirement[] {
+  const manifests = workerParts(settings).map(({ manifest }) => manifest);
+  // A message names the first object that fails, and a queue says most.
+  const queuesFirst = [...manifests.filter(({ kind }) => kind === "ClusterQueue"), ...manifests];
+  return [...new Set(queuesFirst)].flatMap((manifest) => {
+    const { name, namespace } = manifest.metadata;
+    return guardsOf(settings, manifest).map((guard) =>
+      requireObject(KUEUE_API, manifest.kind, name, { namespace, ifPresent: true, ...guard }),
+    );
+  });
 }

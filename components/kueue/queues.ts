@@ -1,10 +1,10 @@
 /** The steps that the hub and the spokes share. */
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { createNamespace, isBuiltInNamespace, type Scope, type Traits, withTraits } from "../common";
-import type { Manifest, QueueSet } from "./manifests";
-import { entryOf, flavorNamesOf, type Share, tenantsOf } from "./quotas";
-import type { SharedSettings } from "./settings";
+import { type Scope, type Traits, withTraits } from "../common";
+import { dispatchChild } from "./hub-manifests";
+import type { Manifest, Part } from "./manifests";
+import { entryOf } from "./quotas";
 
 export const PART = "kueue";
 
@@ -14,8 +14,9 @@ export type ByName<T> = Readonly<Record<string, T>>;
 export interface Queues {
   readonly resourceFlavors: ByName<CustomResource>;
   readonly clusterQueues: ByName<CustomResource>;
-  /** By `namespace/queue`. */
+  /** By `namespace/name`. */
   readonly localQueues: ByName<CustomResource>;
+  readonly priorityClasses: ByName<CustomResource>;
 }
 
 /** One resource for each item, under the item's name. */
@@ -27,7 +28,7 @@ export function pick<T>(resources: ByName<T>, names: readonly string[]): T[] {
   return names.flatMap((name) => entryOf(resources, name) ?? []);
 }
 
-interface ObjectOptions {
+interface ObjectOptions extends Pick<pulumi.CustomResourceOptions, "replaceOnChanges" | "deleteBeforeReplace"> {
   readonly after?: readonly pulumi.Resource[];
   readonly annotations?: Record<string, string>;
   readonly traits?: Traits;
@@ -35,49 +36,45 @@ interface ObjectOptions {
 
 /** Creates one of Kueue's or OCM's objects. */
 export function createObject(scope: Scope, child: string, manifest: Manifest, options: ObjectOptions = {}) {
-  const { after = [], annotations, traits = {} } = options;
+  const { after = [], annotations, traits = {}, ...rest } = options;
   const args = { ...manifest, metadata: scope.metadata({ ...manifest.metadata, annotations }) };
-  const opts = { ...scope.after(...after), ...withTraits(traits) };
+  const opts = { ...scope.after(...after), ...withTraits(traits), ...rest };
   return new k8s.apiextensions.CustomResource(scope.id(child), args, opts);
 }
 
-export function isForeign({ existingNamespaces }: SharedSettings, namespace: string): boolean {
-  return existingNamespaces.includes(namespace) || isBuiltInNamespace(namespace);
+function optionsOf({ manifest: { kind, metadata }, needs }: Part): ObjectOptions {
+  // A LocalQueue cannot be pointed at another queue. It has no finalizer, and its running jobs go on without it.
+  if (kind === "LocalQueue") return { replaceOnChanges: ["spec.clusterQueue"], deleteBeforeReplace: true };
+  // A queue that dispatches depends on its spokes, so no wave may wait for it.
+  return kind === "ClusterQueue" ? { traits: { awaited: !needs.includes(dispatchChild(metadata.name)) } } : {};
 }
 
-export function createNamespaces(scope: Scope, settings: SharedSettings, shares: readonly Share[]) {
-  const names = tenantsOf(shares).filter((name) => !isForeign(settings, name));
-  return Object.fromEntries(names.map((name) => [name, createNamespace(scope, `namespace/${name}`, name)]));
-}
-
-/**
- * Kueue holds a flavor or a check with a finalizer while a ClusterQueue names it, so the queue depends on both. No
- * queue waits to be Active: one that is on hold, or whose spokes are down, is not, and must still take a change.
- */
+/** No queue waits to be Active: one that is on hold, or whose spokes are down, is not, and must still take a change. */
 export function createQueues(
   scope: Scope,
-  { flavors, queues }: QueueSet,
+  parts: readonly Part[],
   namespaces: ByName<pulumi.Resource>,
-  checks: ByName<pulumi.Resource> = {},
+  dispatchChecks: ByName<pulumi.Resource> = {},
 ): Queues {
-  const resourceFlavors: Record<string, CustomResource> = {};
-  const clusterQueues: Record<string, CustomResource> = {};
-  const localQueues: Record<string, CustomResource> = {};
-  for (const flavor of flavors) {
-    resourceFlavors[flavor.metadata.name] = createObject(scope, `flavor/${flavor.metadata.name}`, flavor);
+  const earlier = Object.fromEntries([
+    ...Object.entries(namespaces).map(([name, resource]) => [`namespace/${name}`, resource] as const),
+    ...Object.entries(dispatchChecks).map(([queue, resource]) => [dispatchChild(queue), resource] as const),
+  ]);
+  const made: Record<string, CustomResource> = {};
+  for (const part of parts) {
+    const after = [...pick(made, part.needs), ...pick(earlier, part.needs)];
+    made[part.child] = createObject(scope, part.child, part.manifest, { after, ...optionsOf(part) });
   }
-  for (const { share, clusterQueue } of queues) {
-    const after = [...pick(resourceFlavors, flavorNamesOf([share])), ...pick(checks, [share.name])];
-    // A queue that dispatches depends on its spokes, so no wave may wait for it.
-    const traits = { awaited: !Object.hasOwn(checks, share.name) };
-    clusterQueues[share.name] = createObject(scope, `cluster-queue/${share.name}`, clusterQueue, { after, traits });
-  }
-  for (const localQueue of queues.flatMap((queue) => queue.localQueues)) {
-    const { name, namespace = "" } = localQueue.metadata;
-    const after = [...pick(clusterQueues, [name]), ...pick(namespaces, [namespace])];
-    localQueues[`${namespace}/${name}`] = createObject(scope, `local-queue/${namespace}/${name}`, localQueue, {
-      after,
-    });
-  }
-  return { resourceFlavors, clusterQueues, localQueues };
+  const below = (start: string): ByName<CustomResource> =>
+    Object.fromEntries(
+      Object.entries(made).flatMap(([child, each]) =>
+        child.startsWith(start) ? [[child.slice(start.length), each]] : [],
+      ),
+    );
+  return {
+    resourceFlavors: below("flavor/"),
+    clusterQueues: below("cluster-queue/"),
+    localQueues: below("local-queue/"),
+    priorityClasses: below("priority-class/"),
+  };
 }

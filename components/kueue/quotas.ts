@@ -1,10 +1,15 @@
 /** From quotas as the user writes them to Kueue's resource groups. */
-import { compareText, groupBy, mapValues, parseQuantity, sortedEntries, valueAt } from "../common";
-import { spelt, total } from "./amounts";
-import type { Capacity, Queue, Quota, Quotas, SharedSettings } from "./settings";
+import { mapValues, parseQuantity, sortedEntries, valueAt } from "../common";
+import { spelt } from "./amounts";
+import type { Queue } from "./schema/queues";
+import type { Quota, Quotas } from "./schema/quotas";
+import type { Capacity, SharedSettings } from "./settings";
 
-/** The one flavor of every queue on the hub. It is the same for all, since only a shared flavor can be borrowed. */
-export const HUB_FLAVOR = "multikueue";
+/** Where a queue has quota of this, Kueue counts every job's pods against it. */
+export const PODS = "pods";
+
+/** More pods than any cluster can run. */
+export const UNLIMITED_PODS = "1G";
 
 export interface FlavorQuotas {
   readonly name: string;
@@ -20,13 +25,7 @@ export interface Share {
   readonly flavors: readonly FlavorQuotas[];
 }
 
-/** One queue on the hub. */
-export interface Pool extends Share {
-  /** Those that have quota in it, sorted. */
-  readonly spokes: readonly string[];
-}
-
-interface ResourceGroup {
+export interface ResourceGroup {
   readonly coveredResources: readonly string[];
   readonly flavors: readonly { readonly name: string; readonly resources: readonly (Quota & { name: string })[] }[];
 }
@@ -36,19 +35,31 @@ function inFull(quota: string | Quota): Quota {
 }
 
 /** An own entry of a map. The user chooses the keys, so one may be `constructor`. */
-export function entryOf<T>(map: Readonly<Record<string, T>>, key: string): T | undefined {
+export function entryOf<T>(map: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return valueAt(map, [key]) as T | undefined;
 }
 
-/** The queues in which a cluster has quota, sorted. An empty map, as `null` leaves one behind, is no quota. */
+/** An empty map, as `null` leaves one behind, is no quota. */
+function flavorQuotas(byFlavor: Quotas[string], order: readonly string[]): FlavorQuotas[] {
+  return [...new Set(order)]
+    .map((name) => ({ name, resources: mapValues(entryOf(byFlavor, name) ?? {}, inFull) }))
+    .filter(({ resources }) => Object.keys(resources).length > 0);
+}
+
+/** The queues in which a cluster has quota, sorted. */
 export function sharesOf({ queues }: Pick<SharedSettings, "queues">, quotas: Quotas): Share[] {
   return sortedEntries(quotas).flatMap(([name, byFlavor]) => {
     const queue = entryOf(queues, name);
-    const flavors = [...new Set(queue?.flavors)]
-      .map((flavor) => ({ name: flavor, resources: mapValues(entryOf(byFlavor, flavor) ?? {}, inFull) }))
-      .filter(({ resources }) => Object.keys(resources).length > 0);
+    const flavors = flavorQuotas(byFlavor, queue?.flavors ?? []);
     return queue && flavors.length > 0 ? [{ name, queue, flavors }] : [];
   });
+}
+
+/** The cohorts that have quota of their own on a cluster, sorted. */
+export function cohortSharesOf({ cohortQuotas = {} }: Pick<Capacity, "cohortQuotas">): Omit<Share, "queue">[] {
+  return sortedEntries(cohortQuotas)
+    .map(([name, byFlavor]) => ({ name, flavors: flavorQuotas(byFlavor, Object.keys(byFlavor).sort()) }))
+    .filter(({ flavors }) => flavors.length > 0);
 }
 
 /** The resources of which a job can get some: from the flavor's own quota, or by borrowing. */
@@ -60,39 +71,6 @@ export function usableResources({ cohort }: Queue, { resources }: FlavorQuotas):
         isSome(nominalQuota) || (cohort !== undefined && (limit === undefined || isSome(limit))),
     )
     .map(([name]) => name);
-}
-
-/** A missing borrowing limit is infinite, and a missing lending limit is the whole quota. */
-function sumOf(terms: readonly Quota[]): Quota {
-  const borrowing = terms.flatMap(({ borrowingLimit }) => borrowingLimit ?? []);
-  const limitsLending = terms.some(({ lendingLimit }) => lendingLimit !== undefined);
-  return {
-    nominalQuota: total(terms.map(({ nominalQuota }) => nominalQuota)),
-    ...(borrowing.length === terms.length && { borrowingLimit: total(borrowing) }),
-    ...(limitsLending && { lendingLimit: total(terms.map((term) => term.lendingLimit ?? term.nominalQuota)) }),
-  };
-}
-
-/** The hub's queues, sorted: those in which a spoke has quota, each with the sums over all spokes and flavors. */
-export function poolsOf(
-  settings: Pick<SharedSettings, "queues">,
-  spokes: Readonly<Record<string, Pick<Capacity, "quotas">>>,
-): Pool[] {
-  const shares = sortedEntries(spokes).flatMap(([spoke, { quotas }]) =>
-    sharesOf(settings, quotas).map((share) => ({ ...share, spoke })),
-  );
-  const pools = [...groupBy(shares, ({ name }) => name)].map(([name, members]) => {
-    const terms = members.flatMap(({ flavors }) => flavors.flatMap(({ resources }) => Object.entries(resources)));
-    const byResource = Object.fromEntries(groupBy(terms, ([resource]) => resource));
-    const resources = mapValues(byResource, (entries) => sumOf(entries.map(([, quota]) => quota)));
-    return {
-      name,
-      queue: members[0].queue,
-      flavors: [{ name: HUB_FLAVOR, resources }],
-      spokes: members.map(({ spoke }) => spoke),
-    };
-  });
-  return pools.sort((a, b) => compareText(a.name, b.name));
 }
 
 /** Kueue allows a resource in one group only, so flavors that share one, even by way of a third, go together. */
@@ -110,9 +88,17 @@ export function linkedFlavors(flavors: readonly FlavorQuotas[]): FlavorQuotas[][
     .sort((a, b) => Math.min(...a.map(place)) - Math.min(...b.map(place)));
 }
 
-export function resourceGroupsOf({ queue, flavors }: Share): ResourceGroup[] {
+/** Kueue wants each flavor of a group to list all of the group's resources. This is what one gets of those it lacks. */
+function fillerFor(resource: string, queue: Queue | undefined): Quota {
+  const inCohort = queue?.cohort !== undefined;
+  // Every job has pods, so 0 would shut the flavor. Lent, the endless supply would lift the other queues' limits.
+  if (queue && resource === PODS) return { nominalQuota: UNLIMITED_PODS, ...(inCohort && { lendingLimit: "0" }) };
   // In a cohort, a bare 0 would let the flavor borrow what the user never gave it.
-  const none: Quota = { nominalQuota: "0", ...(queue.cohort !== undefined && { borrowingLimit: "0" }) };
+  return { nominalQuota: "0", ...(inCohort && { borrowingLimit: "0" }) };
+}
+
+/** Of a queue, or without one of a cohort. */
+export function resourceGroupsOf({ queue, flavors }: Pick<Share, "flavors"> & Partial<Share>): ResourceGroup[] {
   return linkedFlavors(flavors).map((group) => {
     const coveredResources = [...new Set(group.flatMap(({ resources }) => Object.keys(resources)))].sort();
     return {
@@ -121,17 +107,18 @@ export function resourceGroupsOf({ queue, flavors }: Share): ResourceGroup[] {
         name,
         resources: coveredResources.map((resource) => ({
           name: resource,
-          ...(mapValues(entryOf(resources, resource) ?? none, spelt) as Quota),
+          ...(mapValues(entryOf(resources, resource) ?? fillerFor(resource, queue), spelt) as Quota),
         })),
       })),
     };
   });
 }
 
-export function tenantsOf(shares: readonly Share[]): string[] {
-  return [...new Set(shares.flatMap(({ queue }) => queue.namespaces))].sort();
+export function flavorNamesOf(shares: readonly Pick<Share, "flavors">[]): string[] {
+  return [...new Set(shares.flatMap(({ flavors }) => flavors.map(({ name }) => name)))].sort();
 }
 
-export function flavorNamesOf(shares: readonly Share[]): string[] {
-  return [...new Set(shares.flatMap(({ flavors }) => flavors.map(({ name }) => name)))].sort();
+export function resourceNamesOf(shares: readonly Pick<Share, "flavors">[]): string[] {
+  const flavors = shares.flatMap((share) => share.flavors);
+  return [...new Set(flavors.flatMap(({ resources }) => Object.keys(resources)))].sort();
 }

@@ -2,12 +2,14 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { allowInCluster, Patcher, parseArgs, type Rotation, Scope, UserError, withTraits } from "../common";
 import { type Connection, type KueueAddonSpokeArgs, type KueueWorker, type SpokeSettings, spokeArgs } from "./args";
-import { checkSpoke } from "./check";
+import { checkSpoke } from "./checks";
 import { workerRules } from "./frameworks";
-import { workerQueues } from "./manifests";
-import { patchedPayload } from "./ocm/manifests";
-import { type ByName, createNamespaces, createQueues, PART, type Queues } from "./queues";
-import { sharesOf } from "./quotas";
+import { workerParts } from "./manifests";
+import { narrow } from "./narrow";
+import { effectsOfPatches } from "./patched";
+import { type ByName, createQueues, PART, type Queues } from "./queues";
+import { capacityIn } from "./settings";
+import { createTenants, workerDuties } from "./tenants";
 
 export const SPOKE_TYPE = "flotilla:index:KueueAddonSpoke";
 
@@ -27,10 +29,11 @@ export interface HubAccount {
 export class KueueAddonSpoke extends pulumi.ComponentResource implements Queues {
   /** The tenant namespaces that it has made. They outlive it. */
   readonly namespaces: ByName<k8s.core.v1.Namespace>;
-  /** These three are empty in `ocm` mode, where the hub's add-on delivers the objects. */
+  /** These four are empty in `ocm` mode, where the hub's add-on delivers the objects. */
   readonly resourceFlavors: Queues["resourceFlavors"];
   readonly clusterQueues: Queues["clusterQueues"];
   readonly localQueues: Queues["localQueues"];
+  readonly priorityClasses: Queues["priorityClasses"];
   /** In `direct` mode. */
   readonly hubAccount?: HubAccount;
   /** Give this to the hub, as an entry of its `spokes`. */
@@ -41,16 +44,16 @@ export class KueueAddonSpoke extends pulumi.ComponentResource implements Queues 
     const patcher = new Patcher(settings.patches);
     super(SPOKE_TYPE, name, {}, patcher.optionsOf(name, "kueue", settings, opts));
     const scope = new Scope(name, PART, settings, this);
-    const { mode, quotas, stopPolicy, hubAccess } = settings;
-    const shares = sharesOf(settings, quotas);
+    const { mode, hubAccess } = settings;
 
-    this.namespaces = createNamespaces(scope, settings, shares);
-    const manifests = workerQueues(settings, mode === "ocm" ? [] : shares, stopPolicy);
-    const queues = createQueues(scope, manifests, this.namespaces);
+    this.namespaces = createTenants(scope, settings, workerDuties(settings));
+    const parts = mode === "ocm" ? [] : workerParts(narrow(settings, settings));
+    const queues = createQueues(scope, parts, this.namespaces);
     this.resourceFlavors = queues.resourceFlavors;
     this.clusterQueues = queues.clusterQueues;
     this.localQueues = queues.localQueues;
-    this.worker = { quotas, stopPolicy, ...patchedPayload(settings, patcher) };
+    this.priorityClasses = queues.priorityClasses;
+    this.worker = { ...capacityIn(settings), ...effectsOfPatches(settings, patcher) };
     if (hubAccess) {
       this.hubAccount = this.admitHub(scope, settings, hubAccess);
       this.worker.connection = connectionTo(name, hubAccess, this.hubAccount.token);
@@ -73,7 +76,8 @@ export class KueueAddonSpoke extends pulumi.ComponentResource implements Queues 
     });
     // The hub depends only on the token, and the token on the rest of the spoke. If the hub depended on each queue,
     // a run that excludes this spoke would fail as soon as the spoke had a new queue.
-    const dependsOn = [serviceAccount, binding, ...Object.values(this.localQueues), ...access.dependsOn];
+    const queues = [this.clusterQueues, this.localQueues, this.priorityClasses].flatMap((each) => Object.values(each));
+    const dependsOn = [serviceAccount, binding, ...queues, ...access.dependsOn];
     const token = new k8s.core.v1.Secret(
       scope.id("token"),
       { metadata, type: "kubernetes.io/service-account-token" },

@@ -2,6 +2,21 @@ import { warningFrom } from "../common";
 
 export const WARNINGS = {
   "kueue-unused-flavor": "No queue lists a flavor.",
+  "kueue-unused-entry": "Nothing names a topology, a cohort or an admission check.",
+  "kueue-name-nearly-declared":
+    "A topology, cohort or check has no entry, and one that nothing names is spelt nearly alike.",
+  "kueue-topology-not-on-hub": "A flavor's topology is not in `topologies`, so the hub admits no job that asks for it.",
+  "kueue-no-pod-security": "A tenant has submitters and no Pod Security level.",
+  "kueue-namespace-not-selected":
+    "A queue's `namespaceSelector` does not match the namespace of one of its LocalQueues.",
+  "kueue-weight-without-effect":
+    "Kueue ignores a weight, because the queue or Kueue's configuration does not share that way.",
+  "kueue-pods-limit-all": "One flavor's quota of `pods` also limits the jobs of the queue's other flavors.",
+  "kueue-preemption-not-orchestrated": "Several spokes may each stop a job for the same waiting one.",
+  "kueue-other-lender":
+    "Quota from outside the stack is in a queue's cohort, so the hub may refuse a Job that could run.",
+  "kueue-resources-rewritten": "Kueue's configuration leaves out or replaces a resource by which the hub refuses Jobs.",
+  "kueue-queue-without-tenant": "A queue admits no namespace's jobs, and is in no cohort to which it could lend.",
   "kueue-queue-without-quota": "No cluster has quota in a queue.",
   "kueue-cluster-without-quota": "A cluster has a `kueue` key and no quota.",
   "kueue-unknown-resource": "A quota names a resource that no node offers.",

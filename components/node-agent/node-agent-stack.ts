@@ -7,6 +7,7 @@ import {
   createNamespace,
   daemonSet,
   deployment,
+  enforcing,
   FIRST_GENERATION,
   generatePassword,
   grant,
@@ -99,8 +100,8 @@ export class NodeAgentStack extends pulumi.ComponentResource {
     this.xmppDomain = settings.externalXmpp?.domain ?? serviceHost(XMPP, settings);
     this.redisHost = settings.externalRedis?.host ?? serviceHost(REDIS, settings);
 
-    this.namespace = createNamespace(this.scope, "namespace", NAMESPACE, podSecurityOf(settings));
-    this.appNamespace = createNamespace(this.scope, "app-namespace", APP_NAMESPACE, settings.appPodSecurity);
+    this.namespace = createNamespace(this.scope, "namespace", NAMESPACE, enforcing(podSecurityOf(settings)));
+    this.appNamespace = createNamespace(this.scope, "app-namespace", APP_NAMESPACE, enforcing(settings.appPodSecurity));
     this.crds = Object.entries(CRD_SPECS).map(([plural, spec]) =>
       createCrd(this.scope, `crd-${plural}`, `${plural}.${API_GROUP}`, spec),
     );

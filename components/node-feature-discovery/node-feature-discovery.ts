@@ -9,6 +9,7 @@ import {
   canonical,
   createCrd,
   createNamespace,
+  enforcing,
   mapValues,
   type PolicyRule,
   parseArgs,
@@ -72,7 +73,7 @@ export class NodeFeatureDiscovery extends pulumi.ComponentResource {
 
     // No lower Pod Security level allows a host path.
     if (createsNamespace(settings))
-      this.namespace = createNamespace(scope, "namespace", settings.namespace, "privileged");
+      this.namespace = createNamespace(scope, "namespace", settings.namespace, enforcing("privileged"));
     this.crds = (settings.createCrds ? CRDS : []).map((crd) =>
       createCrd(scope, crd.child, crd.name, crd.spec, { provides: true }),
     );

@@ -54,13 +54,16 @@ const AMOUNT = ["sizeLimit", "divisor", "averageValue"];
 
 const named = { name: z.string() };
 
+const quotaHolder = z.object({
+  resourceGroups: z
+    .array(z.object({ flavors: z.array(z.object({ ...named, resources: z.array(z.object(named)) })) }))
+    .optional(),
+});
+
 /** What a review reads of custom resources. */
 const CUSTOM: Readonly<Record<string, z.ZodType>> = {
-  "kueue.x-k8s.io ClusterQueue": z.object({
-    resourceGroups: z
-      .array(z.object({ flavors: z.array(z.object({ ...named, resources: z.array(z.object(named)) })) }))
-      .optional(),
-  }),
+  "kueue.x-k8s.io ClusterQueue": quotaHolder,
+  "kueue.x-k8s.io Cohort": quotaHolder.optional(),
   "kilo.squat.ai Peer": z.object({
     allowedIPs: z.array(z.string()),
     endpoint: z.object({ dnsOrIP: z.object({ dns: z.string().optional(), ip: z.string().optional() }) }),

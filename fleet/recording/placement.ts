@@ -1,7 +1,7 @@
 import {
   groupBy,
-  type LabelSelector,
   type NodeSelectorTerm,
+  satisfies,
   sortedEntries,
   type Taint,
   type Toleration,
@@ -29,27 +29,6 @@ export interface Placement {
   readonly maybe: readonly Host[];
   /** Set only if no host may fit: each reason, with the first host to which it applies. */
   readonly obstacles: readonly string[];
-}
-
-type Expression = NonNullable<NodeSelectorTerm["matchExpressions"]>[number];
-
-/** Kubernetes compares 64-bit integers, and anything else matches nothing. */
-function integer(text = ""): bigint | undefined {
-  return /^\d+$/.test(text) && BigInt(text) < 2n ** 63n ? BigInt(text) : undefined;
-}
-
-function satisfies(labels: Host["labels"], { key, operator, values = [] }: Expression): boolean {
-  const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
-  if (value === undefined) return operator === "NotIn" || operator === "DoesNotExist";
-  if (operator === "In" || operator === "NotIn") return values.includes(value) === (operator === "In");
-  if (operator === "Exists" || operator === "DoesNotExist") return operator === "Exists";
-  const [actual, bound] = [integer(value), integer(values[0])];
-  return actual !== undefined && bound !== undefined && (operator === "Gt" ? actual > bound : actual < bound);
-}
-
-export function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, labels: Host["labels"]): boolean {
-  const exact = Object.entries(matchLabels).every(([key, value]) => labels[key] === value);
-  return exact && matchExpressions.every((expression) => satisfies(labels, expression));
 }
 
 function isOpen({ labels, mayGet }: Host, key: string): boolean {

@@ -39,7 +39,7 @@ export class LocalCluster {
     await plane.startApiServer();
     const { kube } = plane;
     if (spec.kueueVersion) await kueue.offerChart(namespace, spec.kueueVersion);
-    else if (needsKueue(spec.requirements)) await kueue.install(namespace);
+    else if (needsKueue(spec.requirements)) await kueue.install(namespace, spec.requirements);
     await provideApis(kube, spec.requirements);
     if (!spec.apiServerOnly) {
       await provideNodes(kube, spec);

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { ProblemsError } from "../../components/common";
-import { KUEUE_API, multiKueueCluster } from "../../components/kueue/manifests";
+import { multiKueueCluster } from "../../components/kueue/hub-manifests";
+import { KUEUE_API } from "../../components/kueue/manifests";
 import { checkDrained } from "../../fleet/features/kueue/check-drained";
 import { checkRequirements } from "../../fleet/live/requirements";
 import { workloadOf } from "../../sandbox/first-job";
@@ -45,8 +46,8 @@ describe("Kueue in ocm mode", () => {
 
   it("has every object accepted by OCM's CRDs, with no field dropped", async () => {
     await live.preview(["--refresh", "--expect-no-changes"]);
-    const twoGroups = fleet({ mode: "ocm" }, { west: { id: "w".repeat(63) } });
-    const { recording } = await planOf(twoGroups);
+    const twoSpokes = fleet({ mode: "ocm" }, { west: { id: "w".repeat(63) } });
+    const { recording } = await planOf(twoSpokes);
     for (const kind of ["ManagedClusterSetBinding", "Placement", "AddOnTemplate", "ClusterManagementAddOn"]) {
       const objects = manifests(recording, kind);
       assert.notEqual(objects.length, 0);
@@ -144,7 +145,9 @@ describe("Kueue in ocm mode", () => {
 
   describe("what `check` accepts", () => {
     async function assertKueueAccepts({ recording }) {
-      const objects = ["ResourceFlavor", "ClusterQueue", "LocalQueue"].flatMap((kind) => manifests(recording, kind));
+      const objects = ["ResourceFlavor", "ClusterQueue", "LocalQueue", "ValidatingAdmissionPolicy"].flatMap((kind) =>
+        manifests(recording, kind),
+      );
       const applied = objects.map(async (object) => {
         const { spec } = await live.kube("east").apply(object, { dryRun: true });
         // A rewritten value would show as a change in every later preview.

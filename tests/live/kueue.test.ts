@@ -189,18 +189,11 @@ describe("Kueue in direct mode", () => {
     assert.match(report, /^Job team-a\/first-job-\w+, submitted to queue batch on hub, completed on (east|west)\.$/);
   });
 
-  it("keeps a Job queued that fits in the hub's sum but on no spoke", async () => {
-    const job = await submit("batch", "6");
-    const { name } = (await eventually(async () => (await workloadOf(live.kube("hub").client, job)) ?? false)).metadata;
-    for (const spoke of ["east", "west"]) {
-      await eventually(async () => {
-        const { status } = await live.kube(spoke).get(KUEUE_API, "Workload", name, "team-a");
-        assert.match(status.conditions.find(({ type }) => type === "QuotaReserved").message, /insufficient quota/);
-      });
-      assert.equal(await live.kube(spoke).find("batch/v1", "Job", job.metadata.name, "team-a"), undefined);
-    }
-    assert.equal((await live.kube("hub").get("batch/v1", "Job", job.metadata.name, "team-a")).spec.suspend, true);
-    await live.kube("hub").delete("batch/v1", "Job", job.metadata.name, "team-a");
+  it("refuses a Job that fits in the spokes' sum but on neither", async () => {
+    await assert.rejects(
+      submit("batch", "6"),
+      /asks for 6 of cpu, and the most that one spoke can give it .* is 4, on east/,
+    );
   });
 
   it("lets the hub see jobs on a spoke, and nothing else", async () => {
@@ -255,7 +248,7 @@ describe("Kueue in direct mode", () => {
     assert.match(output, /west is unreachable/);
     assert.deepEqual(await names("hub", "ClusterQueue"), ["batch", "edge", "training"]);
     const { spec } = await live.kube("hub").get(KUEUE_API, "ClusterQueue", "batch");
-    assert.equal(spec.resourceGroups[0].flavors[0].resources[0].nominalQuota, "9");
+    assert.equal(spec.resourceGroups[0].flavors[0].resources[0].nominalQuota, "19");
     assert.equal(await run("batch"), "east");
     await live.startApiServer("west");
   });

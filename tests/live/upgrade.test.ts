@@ -5,11 +5,13 @@ import { run } from "../../sandbox/system/processes";
 import { type Live, startLive, temporaryFolder } from "../support/live";
 import { ROOT } from "../support/offline";
 import { passwordsOf } from "../support/secrets";
+import { fleet } from "../unit/kueue/stacks";
 
 /** Add each release here, and never remove one. */
 const RELEASES = { "0.1.0": "e12ca7d" };
 
 const STACK_FILE = "tests/live/released.yaml";
+const ADDON_API = "addon.open-cluster-management.io/v1alpha1";
 const OURS = "app.kubernetes.io/managed-by=flotilla";
 
 async function checkOut(commit) {
@@ -21,6 +23,20 @@ async function checkOut(commit) {
   // The sandbox has one version of each provider, so both commits run on today's packages.
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
   return folder;
+}
+
+/** Kueue's objects in the template that the hub's add-on gives each spoke. */
+async function queuesGiven(hub) {
+  const [{ spec }] = await hub.list(ADDON_API, "ClusterManagementAddOn");
+  const given = {};
+  for (const { name, namespace, configs } of spec.installStrategy.placements.filter((each) => each.configs)) {
+    const placement = await hub.get("cluster.open-cluster-management.io/v1beta1", "Placement", name, namespace);
+    const [expression] = placement.spec.predicates[0].requiredClusterSelector.celSelector.celExpressions;
+    const { manifests } = (await hub.get(ADDON_API, "AddOnTemplate", configs[0].name)).spec.agentSpec.workload;
+    for (const spoke of JSON.parse(expression.split(" in ")[1]))
+      given[spoke] = manifests.filter(({ apiVersion }) => apiVersion.startsWith("kueue."));
+  }
+  return given;
 }
 
 for (const [version, commit] of Object.entries(RELEASES)) {
@@ -63,6 +79,27 @@ for (const [version, commit] of Object.entries(RELEASES)) {
         [],
       );
       assert.deepEqual(await whatMustStay(), before);
+    });
+
+    it("in Kueue's ocm mode, goes on giving each spoke every queue that it had", async () => {
+      await live?.stop();
+      const { kueue, clusters } = fleet({ mode: "ocm", queues: { training: null } });
+      const alike = { hub: clusters.hub, east: { ...clusters.west, context: "east" }, west: clusters.west };
+      live = await startLive({ "flotilla:kueue": kueue, "flotilla:clusters": alike });
+      await live.up([], { cwd: await checkOut(commit) });
+      const before = await queuesGiven(live.kube("hub"));
+      assert.deepEqual(
+        Object.values(before).map((objects) => objects.length),
+        [3, 3],
+      );
+
+      const { changes } = await live.up();
+      assert.deepEqual(
+        changes.filter(({ op }) => op !== "update" && op !== "create"),
+        [],
+      );
+      assert.deepEqual(await queuesGiven(live.kube("hub")), before);
+      assert.equal((await live.kube("hub").list(ADDON_API, "AddOnTemplate")).length, 2);
     });
   });
 }

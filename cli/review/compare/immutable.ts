@@ -42,6 +42,7 @@ const REPLACED: FieldsByKind = {
 /** The provider sends these as an update, and the API server or Kueue refuses it. */
 const REFUSED: FieldsByKind = {
   AdmissionCheck: inSpec("controllerName"),
+  ClusterQueue: inSpec("concurrentAdmissionPolicy"),
   CustomResourceDefinition: inSpec("group", "scope", "names.kind", "names.plural"),
   IngressClass: inSpec("controller"),
   Job: inSpec("backoffLimitPerIndex", "completionMode", "managedBy", "podFailurePolicy", "successPolicy"),
@@ -50,6 +51,7 @@ const REFUSED: FieldsByKind = {
   PriorityClass: ["preemptionPolicy", "value"],
   RuntimeClass: ["handler"],
   StorageClass: ["reclaimPolicy", "volumeBindingMode"],
+  Topology: inSpec("levels"),
 };
 
 /**

@@ -22,9 +22,12 @@ interface ResourceGroup {
 
 type Quota = Pick<QuotaChange, "queue" | "flavor" | "resource"> & { readonly amount: string };
 
-function quotasOf(clusterQueue: RecordedResource | undefined): Map<string, Quota> {
-  const queue = String(valueAt(clusterQueue?.inputs, ["metadata", "name"]));
-  const groups = (valueAt(clusterQueue?.inputs, ["spec", "resourceGroups"]) ?? []) as ResourceGroup[];
+const HOLDERS = ["ClusterQueue", "Cohort"];
+
+function quotasOf(holder: RecordedResource | undefined): Map<string, Quota> {
+  const name = String(valueAt(holder?.inputs, ["metadata", "name"]));
+  const queue = holder?.inputs.kind === "Cohort" ? `cohort ${name}` : name;
+  const groups = (valueAt(holder?.inputs, ["spec", "resourceGroups"]) ?? []) as ResourceGroup[];
   const quotas = groups
     .flatMap(({ flavors }) => flavors)
     .flatMap(({ name: flavor, resources }) =>
@@ -35,7 +38,7 @@ function quotasOf(clusterQueue: RecordedResource | undefined): Map<string, Quota
 
 export function findQuotas(steps: readonly Step[], places: Places): QuotaChange[] {
   return steps
-    .filter((step) => step.op !== "same" && qualifiedKind(subjectOf(step).inputs) === "ClusterQueue")
+    .filter((step) => step.op !== "same" && HOLDERS.includes(qualifiedKind(subjectOf(step).inputs)))
     .flatMap((step) => {
       const cluster = places.of(subjectOf(step)).name;
       const [old, fresh] = [quotasOf(step.before), quotasOf(step.after)];

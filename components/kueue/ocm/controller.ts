@@ -18,10 +18,9 @@ import {
 } from "../../common";
 import type { OcmSettings } from "../args";
 import { KUEUE_GROUP } from "../frameworks";
-import { CLUSTER_GROUP } from "./manifests";
+import { CLUSTER_GROUP, CONTROLLER_ACCOUNT } from "./manifests";
 
 const NAME = "kueue-addon-controller";
-const ACCOUNT = "kueue-addon-controller-sa";
 const ROLE = "open-cluster-management:kueue-addon:controller";
 
 const READ = ["get", "list", "watch"];
@@ -61,7 +60,7 @@ function environment(kueueNamespace: string, { clusterProxy }: OcmSettings): Env
 function controllerPod(scope: Scope, kueueNamespace: string, ocm: OcmSettings): Pod {
   const health = { httpGet: { path: "/healthz", port: 8443, scheme: "HTTPS" }, timeoutSeconds: 5 };
   return {
-    serviceAccountName: ACCOUNT,
+    serviceAccountName: CONTROLLER_ACCOUNT,
     securityContext: { ...RESTRICTED_POD, runAsUser: 10001 },
     containers: [
       {
@@ -83,7 +82,7 @@ function controllerPod(scope: Scope, kueueNamespace: string, ocm: OcmSettings): 
 
 /** The Deployment depends on all its roles, so an object whose finalizer it removes needs only this one dependency. */
 export function createController(scope: Scope, kueueNamespace: string, ocm: OcmSettings): k8s.apps.v1.Deployment {
-  const account = { name: ACCOUNT, namespace: ocm.namespace };
+  const account = { name: CONTROLLER_ACCOUNT, namespace: ocm.namespace };
   const args = { metadata: scope.metadata(account) };
   const serviceAccount = new k8s.core.v1.ServiceAccount(scope.id("controller-service-account"), args, scope.after());
   const to = { accounts: [account], after: [serviceAccount] };

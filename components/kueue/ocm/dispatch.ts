@@ -1,27 +1,26 @@
 /** The hub's steps in `ocm` mode. The controller makes the kubeconfigs, MultiKueueClusters and MultiKueueConfigs. */
 import type * as k8s from "@pulumi/kubernetes";
-import type { Scope, Traits } from "../../common";
+import { mapValues, type Scope, type Traits } from "../../common";
 import { type HubSettings, ocmOf } from "../args";
-import { dispatchCheck } from "../manifests";
+import { dispatchCheck, dispatchChild } from "../hub-manifests";
+import type { Pool } from "../pools";
 import { type ByName, byName, type CustomResource, createObject, pick } from "../queues";
-import type { Pool } from "../quotas";
 import { createController } from "./controller";
 import {
   ALL_SPOKES,
   addOnTemplate,
   clusterManagementAddOn,
   clusterSetBinding,
-  groupPlacementName,
-  groupsOf,
   placement,
   placementCheck,
   queuePlacementName,
+  spokePlacementName,
 } from "./manifests";
 
 export interface OcmDispatch {
   readonly controller: k8s.apps.v1.Deployment;
   readonly addOn: CustomResource;
-  /** By the first spoke of each group of like spokes. */
+  /** By spoke. */
   readonly templates: ByName<CustomResource>;
   /** By queue. */
   readonly placements: ByName<CustomResource>;
@@ -32,13 +31,13 @@ export interface OcmDispatch {
 /** A foreground delete would never finish while one spoke is down. */
 const DELETE_IN_BACKGROUND = { "pulumi.com/deletionPropagationPolicy": "background" };
 
-/** Groups form and dissolve as the spokes' quotas change. */
-const OF_GROUP: Traits = { disposable: true };
+/** These go with their spoke. Its queues are deleted by the change to the add-on, which protection cannot stop. */
+const OF_SPOKE: Traits = { disposable: true };
 
 export function dispatchThroughOcm(scope: Scope, settings: HubSettings, pools: readonly Pool[]): OcmDispatch {
   const { namespace } = settings;
   const ocm = ocmOf(settings);
-  const groups = groupsOf(settings);
+  const spokeNames = Object.keys(settings.spokes).sort();
 
   const controller = createController(scope, namespace, ocm);
   const binding = ocm.bindClusterSet
@@ -47,15 +46,14 @@ export function dispatchThroughOcm(scope: Scope, settings: HubSettings, pools: r
   const place = (child: string, name: string, spokes: readonly string[], traits?: Traits): CustomResource =>
     createObject(scope, child, placement({ name, namespace }, ocm, spokes), { after: binding, traits });
 
-  const templates = byName(groups, (group) =>
-    createObject(scope, `template/${group.name}`, addOnTemplate(group), { traits: OF_GROUP }),
-  );
-  const installPlacements = [
-    place("placement", ALL_SPOKES, Object.keys(settings.spokes).sort()),
-    ...groups.map((group) => place(`group-placement/${group.name}`, groupPlacementName(group), group.spokes, OF_GROUP)),
-  ];
-  const addOn = createObject(scope, "add-on", clusterManagementAddOn(namespace, groups), {
-    after: [...Object.values(templates), ...installPlacements],
+  const allSpokes = place("placement", ALL_SPOKES, spokeNames);
+  // In release 0.1.0, like spokes shared the first one's template and placement. They leave it before it changes.
+  const templates = mapValues(settings.spokes, (spoke, name) => {
+    const after = [place(`group-placement/${name}`, spokePlacementName(name), [name], OF_SPOKE)];
+    return createObject(scope, `template/${name}`, addOnTemplate(settings, name, spoke), { after, traits: OF_SPOKE });
+  });
+  const addOn = createObject(scope, "add-on", clusterManagementAddOn(namespace, spokeNames), {
+    after: [...Object.values(templates), allSpokes],
     annotations: DELETE_IN_BACKGROUND,
   });
 
@@ -69,7 +67,7 @@ export function dispatchThroughOcm(scope: Scope, settings: HubSettings, pools: r
   });
   const admissionChecks = byName(pools, ({ name }) => {
     const after = [addOn, ...pick(placementChecks, [name])];
-    return createObject(scope, `admission-check/${name}`, dispatchCheck(name, queuePlacementName(name)), { after });
+    return createObject(scope, dispatchChild(name), dispatchCheck(name, queuePlacementName(name)), { after });
   });
 
   return { controller, addOn, templates, placements, placementChecks, admissionChecks };

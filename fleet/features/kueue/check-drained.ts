@@ -4,10 +4,10 @@
  * is safe, since it admits nothing more, and keeps its connections until its last job has ended.
  */
 import { count, error, groupBy, type Path, type Problem } from "../../../components/common";
-import { poolsOf, queuePlacementName, sharesOf, warning } from "../../../components/kueue";
+import { queuePlacementName, sharesOf, warning } from "../../../components/kueue";
 import type { KubeClient } from "../../live/client";
 import { clusterPath } from "../../model";
-import { capacities, dispatches, settingsOf, workerName } from "./members";
+import { dispatches, routesIn, settingsOf, workerName } from "./members";
 import { liveQueues, liveWorkers, type RunningJob, receivedJobs, sentJobs } from "./running-jobs";
 import type { Cluster, FleetKueue, Stack } from "./schema";
 
@@ -16,24 +16,8 @@ const MOST_JOBS_LISTED = 10;
 /** These have no `managedBy`, so only their queue's check keeps their pods from starting on the hub. */
 const KINDS_HELD_BY_QUEUE = ["LeaderWorkerSet", "Pod", "StatefulSet"];
 
-/** By queue, the spokes to which the hub will dispatch. */
-type Routes = ReadonlyMap<string, readonly string[]>;
-
-const knownRoutes = new WeakMap<Stack, Routes>();
-
-/** Cached, since every cluster needs it and the work grows with the fleet. */
-function routesOf(stack: Stack, kueue: FleetKueue): Routes {
-  const known = knownRoutes.get(stack);
-  if (known) return known;
-  const hasHub = stack.hub && dispatches(kueue, stack.hub);
-  const pools = hasHub ? poolsOf(kueue, capacities(kueue, stack.clusters, workerName)) : [];
-  const routes = new Map(pools.map(({ name, spokes }) => [name, spokes]));
-  knownRoutes.set(stack, routes);
-  return routes;
-}
-
-function leaves(routes: Routes, { queue, worker }: Pick<RunningJob, "queue" | "worker">): boolean {
-  return routes.get(queue)?.includes(worker) === false;
+function leaves(stack: Stack, { queue, worker }: Pick<RunningJob, "queue" | "worker">): boolean {
+  return routesIn(stack).get(queue)?.spokes.includes(worker) === false;
 }
 
 function entryFor({ clusters }: Stack, worker: string): Cluster | undefined {
@@ -64,10 +48,7 @@ function refuseLeaving(stack: Stack, jobs: readonly RunningJob[]): Problem[] {
       const cause = `Spoke ${name} would leave a queue in which it runs ${count(group.length, "job")}. The hub would start a second copy on another spoke while the first runs on:`;
       const fix = [
         howToDrain(`kueue.stopPolicy of ${name}`),
-        // Spokes with equal quotas share a template, so OCM would also stop the jobs of the others.
-        ...(stack.kueue?.mode === "ocm"
-          ? []
-          : ["If they cannot wait, use HoldAndDrain, which stops them so that they start over on another spoke."]),
+        "If they cannot wait, use HoldAndDrain, which stops them so that they start over on another spoke.",
         `If ${name} is gone for good, give its entry retire: dead.`,
       ];
       return error("would-lose", placeOf(spoke), cause + listed(group), fix.join("\n"));
@@ -102,20 +83,19 @@ async function askHub(
   client: KubeClient,
   queues: readonly string[],
 ): Promise<Problem[]> {
-  const routes = routesOf(stack, kueue);
   const ownShares = sharesOf(kueue, settingsOf(hub).quotas);
   const cutOff = queues.filter((queue) => ownShares.some(({ name }) => name === queue));
-  const kept = dispatches(kueue, hub) ? queues.filter((queue) => routes.has(queue)) : [];
+  const kept = dispatches(kueue, hub) ? queues.filter((queue) => routesIn(stack).has(queue)) : [];
   const mayLoseSpoke = await Promise.all(
     kept.map(async (queue) => {
       const workers = await liveWorkers(client, kueue.mode === "ocm" ? queuePlacementName(queue) : queue);
-      return workers?.some((worker) => leaves(routes, { queue, worker })) ?? true;
+      return workers?.some((worker) => leaves(stack, { queue, worker })) ?? true;
     }),
   );
   if (cutOff.length === 0 && !mayLoseSpoke.includes(true)) return [];
   const dead = stack.clusters.filter(({ retire }) => retire === "dead").map(workerName);
   const jobs = (await sentJobs(client)).filter(({ worker }) => !dead.includes(worker));
-  const leaving = jobs.filter((job) => kept.includes(job.queue) && leaves(routes, job));
+  const leaving = jobs.filter((job) => kept.includes(job.queue) && leaves(stack, job));
   const lost = jobs.filter(({ queue }) => cutOff.includes(queue));
   return [...refuseLeaving(stack, leaving), ...reportCutOff(hub, lost)];
 }
@@ -123,13 +103,12 @@ async function askHub(
 /** `queues` are those whose jobs the cluster runs today. */
 async function askSpoke(
   stack: Stack,
-  kueue: FleetKueue,
   spoke: Cluster,
   client: KubeClient,
   queues: readonly string[],
 ): Promise<Problem[]> {
   const worker = workerName(spoke);
-  const left = queues.filter((queue) => leaves(routesOf(stack, kueue), { queue, worker }));
+  const left = queues.filter((queue) => leaves(stack, { queue, worker }));
   const jobs = left.length === 0 ? [] : await receivedJobs(client, worker);
   const leaving = jobs.filter(({ queue }) => left.includes(queue));
   return refuseLeaving(stack, leaving);
@@ -144,7 +123,7 @@ export async function checkDrained(stack: Stack, cluster: Cluster, client: KubeC
     queues.filter((queue) => queue.dispatches === dispatching).map(({ name }) => name);
   const problems = await Promise.all([
     askHub(stack, kueue, cluster, client, named(true)),
-    askSpoke(stack, kueue, cluster, client, named(false)),
+    askSpoke(stack, cluster, client, named(false)),
   ]);
   return problems.flat();
 }

@@ -6,7 +6,7 @@ import { checkFindable, finderAmong } from "../../recording/found-labels";
 import { fits, type Host, hostsOf, obstacle } from "../../recording/placement";
 import { podOf, type RecordedObject, type RecordedPod } from "../../recording/recording";
 import type { Offers } from "../offers";
-import { runsJobs, settingsOf } from "./members";
+import { hasQuota, ownSettings, settingsOf } from "./members";
 import type { Cluster, Stack } from "./schema";
 
 type Gpus = ReturnType<Offers["gpus"]>;
@@ -99,13 +99,14 @@ export function checkNodes(
   objects: readonly RecordedObject[],
   { gpus }: Pick<Offers, "gpus">,
 ): Problem[] {
-  if (!kueue || !runsJobs(kueue, cluster)) return [];
+  if (!kueue || !hasQuota(kueue, cluster)) return [];
   const finder = finderAmong(objects);
   const nodes = nodesOf(cluster, objects, gpus(cluster));
   const { quotas, externalResources } = settingsOf(cluster);
+  const { flavors } = ownSettings(kueue, cluster);
   const problems = sharesOf(kueue, quotas).flatMap((share) =>
     share.flavors.flatMap((quota) => {
-      const flavor = entryOf(kueue.flavors, quota.name);
+      const flavor = entryOf(flavors, quota.name);
       const usable = usableResources(share.queue, quota);
       if (!flavor || usable.length === 0) return [];
       const own = usable.filter((resource) => !externalResources.includes(resource));

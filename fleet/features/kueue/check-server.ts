@@ -3,6 +3,8 @@ import { dialableAddress } from "../../../components/kueue";
 import { clusterPath } from "../../model";
 import type { Server } from "../feature";
 import { checkDrained } from "./check-drained";
+import { checkLiveLenders } from "./check-lenders";
+import { checkLiveConfig } from "./check-live-config";
 import { dispatches, isDialled } from "./members";
 import type { Cluster, Stack } from "./schema";
 
@@ -35,5 +37,6 @@ function checkFitness(stack: Stack, cluster: Cluster, { address, version }: Serv
 }
 
 export async function checkServer(stack: Stack, cluster: Cluster, server: Server): Promise<Problem[]> {
-  return [...checkFitness(stack, cluster, server), ...(await checkDrained(stack, cluster, server.client))];
+  const asked = [checkDrained, checkLiveConfig, checkLiveLenders].map((check) => check(stack, cluster, server.client));
+  return [...checkFitness(stack, cluster, server), ...(await Promise.all(asked)).flat()];
 }

@@ -5,6 +5,7 @@ import {
   groupBy,
   isDamaged,
   isDropped,
+  isError,
   type Path,
   type Problem,
   type Problems,
@@ -17,6 +18,7 @@ import {
   checkCapacity,
   checkCoverage,
   checkExistingNamespaces,
+  checkHubCapacity,
   checkQueues,
   dialableAddress,
   onlyIn,
@@ -27,7 +29,7 @@ import {
 import { clusterPath } from "../../model";
 import type { Offers } from "../offers";
 import { checkInstalls } from "./install/check";
-import { capacities, dispatches, runsJobs, workerName } from "./members";
+import { asWritten, capacities, capacityOf, dispatches, isWorker, workerName } from "./members";
 import type { Cluster, ClusterKueue, FleetKueue, Stack } from "./schema";
 
 type Gpus = ReturnType<Offers["gpus"]>;
@@ -42,7 +44,7 @@ function whyNotDialled({ kueue }: Stack, cluster: Cluster): string | undefined {
   if (kueue.mode === "ocm") return "in mode ocm the hub uses the address that the spoke has registered, or the proxy";
   if (kueue.mode === "local") return "in mode local no cluster dials another";
   if (cluster.role === "hub") return "this cluster is the hub";
-  return runsJobs(kueue, cluster) ? undefined : "this spoke has no quota";
+  return isWorker(kueue, cluster) ? undefined : "this spoke has no quota";
 }
 
 function checkAddress(stack: Stack, cluster: Cluster): Problem[] {
@@ -50,7 +52,7 @@ function checkAddress(stack: Stack, cluster: Cluster): Problem[] {
   const reason = whyNotDialled(stack, cluster);
   if (reason === undefined) return under(["apiServer"], parse(dialableAddress.optional(), cluster.apiServer).problems);
   // Quotas that name no known queue have an error of their own.
-  if (stack.kueue?.mode === "direct" && cluster.kueue && checkCapacity(stack.kueue, cluster.kueue).length > 0)
+  if (stack.kueue?.mode === "direct" && cluster.kueue && checkCapacity(stack.kueue, capacityOf(cluster)).some(isError))
     return [];
   const cause = `This says how the hub's Kueue dials a spoke, but ${reason}.`;
   return (["apiServer", "tlsServerName"] as const)
@@ -58,9 +60,18 @@ function checkAddress(stack: Stack, cluster: Cluster): Problem[] {
     .map((key) => error("no-effect", [key], cause, "Remove this key. null removes an inherited one."));
 }
 
+function isUnknownToNodes(resource: string): boolean {
+  return !resource.includes("/") && !KUBELET_RESOURCES.includes(resource) && !resource.startsWith("hugepages-");
+}
+
+/** True for a resource that on any cluster needs an entry in `externalResources`. */
+export function needsListing(resource: string): boolean {
+  return isUnknownToNodes(resource) || COMPUTE_SLICE.test(resource);
+}
+
 function checkResource(gpus: Gpus, path: Path, resource: string): Problem[] {
   const external = "If it comes from elsewhere, list it in kueue.externalResources.";
-  if (!resource.includes("/") && !KUBELET_RESOURCES.includes(resource) && !resource.startsWith("hugepages-")) {
+  if (isUnknownToNodes(resource)) {
     const known = [...KUBELET_RESOURCES, "nvidia.com/gpu"];
     return [
       warning(
@@ -100,42 +111,48 @@ function* checkResources(gpus: Gpus, kueue: FleetKueue, { quotas, externalResour
       );
 }
 
-function* checkHubKeys({ mode }: FleetKueue, own: ClusterKueue): Problems {
-  const cause = `In mode ${mode} the hub runs no jobs, and its queues hold the sums of the spokes' quotas.`;
-  const fix = "Move this key to a spoke, or use mode: local.";
-  if (Object.keys(own.quotas).length > 0) yield error("no-effect", ["quotas"], cause, fix);
-  if (own.externalResources.length > 0) yield error("no-effect", ["externalResources"], cause, fix);
-  if (own.managedCluster !== undefined) yield error("no-effect", ["managedCluster"], cause, fix);
+function* checkHubKeys(stack: Stack, kueue: FleetKueue, hub: Cluster): Problems {
+  yield* checkHubCapacity(
+    kueue,
+    capacityOf(hub),
+    capacities(kueue, stack.clusters, ({ name }) => name),
+  );
+  if (hub.kueue?.managedCluster !== undefined)
+    yield error("no-effect", ["managedCluster"], "The hub does not join itself.", "Move this key to a spoke.");
 }
 
-function* checkWorker(gpus: Gpus, kueue: FleetKueue, cluster: Cluster, own: ClusterKueue): Problems {
-  const problems = checkCapacity(kueue, own);
+function* checkWorker(kueue: FleetKueue, cluster: Cluster, own: ClusterKueue): Problems {
+  const problems = checkCapacity(kueue, capacityOf(cluster));
   yield* problems;
-  if (problems.length === 0 && !runsJobs(kueue, cluster))
+  if (problems.length === 0 && !isWorker(kueue, cluster))
     yield warning(
       "kueue-cluster-without-quota",
       [],
       "This cluster has no quota, so it gets no queue.",
       "Add quotas, or remove this key.",
     );
-  yield* checkResources(gpus, kueue, own);
-  yield* checkCoverage(kueue, own.quotas);
   yield* onlyIn("ocm", kueue.mode, ["managedCluster"], own.managedCluster);
 }
 
+/** The keys of a cluster that name entries of each shared map. */
+const NAMED_IN = { flavors: ["flavors", "cohortQuotas"], cohorts: ["cohortQuotas"], tenants: ["existingNamespaces"] };
+
 function checkCluster(stack: Stack, cluster: Cluster, tenants: ReadonlySet<string>, gpus: Gpus): Problem[] {
-  const { kueue } = stack;
+  const { kueue, dropped } = stack;
   const own = cluster.kueue;
-  // A queue that did not parse would look like one that does not exist.
-  if (!own || cluster.retire || isDropped(stack.dropped, ["kueue", "queues", ANY])) return [];
+  // An entry that did not parse would look like one that does not exist.
+  if (!own || cluster.retire || isDropped(dropped, ["kueue", "queues", ANY])) return [];
   if (!kueue)
     return [
       error("missing-key", [], "The stack has no flotilla:kueue, and so no queues.", "Add it, or remove this key."),
     ];
-  return [
-    ...(dispatches(kueue, cluster) ? checkHubKeys(kueue, own) : checkWorker(gpus, kueue, cluster, own)),
+  const unsure = Object.entries(NAMED_IN).flatMap(([map, keys]) => (isDamaged(dropped, ["kueue", map]) ? keys : []));
+  return under(asWritten, [
+    ...(dispatches(kueue, cluster) ? checkHubKeys(stack, kueue, cluster) : checkWorker(kueue, cluster, own)),
+    ...checkResources(gpus, kueue, own),
+    ...checkCoverage(kueue, capacityOf(cluster)),
     ...checkExistingNamespaces(tenants, own.existingNamespaces),
-  ];
+  ]).filter(({ path }) => !unsure.includes(String(path[0])));
 }
 
 function checkWorkerNames(workers: readonly Cluster[]): Problem[] {
@@ -178,8 +195,9 @@ function checkFleet(stack: Stack, kueue: FleetKueue): Problem[] {
     if (path[0] !== "images" && path[0] !== "workloadDefaults") return ["kueue", ...path];
     return hub ? clusterPath(hub, ...path) : path;
   };
+  const all = { spokes, hub: hub && dispatches(kueue, hub) ? capacityOf(hub) : undefined };
   const problems = [
-    ...checkQueues({ ...kueue, images, workloadDefaults }, spokes, droppedWithin(stack.dropped, ["kueue"])),
+    ...checkQueues({ ...kueue, images, workloadDefaults }, all, droppedWithin(stack.dropped, ["kueue"])),
     ...checkHubExists(stack, kueue),
   ];
   return [...under(placeOf, problems), ...checkHubTakesPart(stack, kueue)];
@@ -187,16 +205,16 @@ function checkFleet(stack: Stack, kueue: FleetKueue): Problem[] {
 
 export function checkKueue(stack: Stack, { gpus }: Pick<Offers, "gpus">): Problem[] {
   const { kueue, clusters } = stack;
-  const tenants = allTenants(kueue ?? { queues: {} });
+  const tenants = allTenants(kueue ?? { queues: {}, tenants: {} });
   const problems = [
     ...(kueue ? checkFleet(stack, kueue) : []),
-    ...(kueue?.mode === "ocm" ? checkWorkerNames(clusters.filter((cluster) => runsJobs(kueue, cluster))) : []),
+    ...(kueue?.mode === "ocm" ? checkWorkerNames(clusters.filter((cluster) => isWorker(kueue, cluster))) : []),
     ...clusters.flatMap((cluster) => [
       ...under(clusterPath(cluster), checkAddress(stack, cluster)),
       ...under(clusterPath(cluster, "kueue"), checkCluster(stack, cluster, tenants, gpus(cluster))),
     ]),
   ];
   // The warnings name unused settings. Most follow from an error if there is one, so they are then left out.
-  const errors = problems.filter(({ severity }) => severity === "error");
+  const errors = problems.filter(isError);
   return [...(errors.length > 0 || stack.dropped.length > 0 ? errors : problems), ...checkInstalls(stack)];
 }

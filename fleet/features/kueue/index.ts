@@ -1,33 +1,39 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { ANY, IMAGES, mapValues, withTraits } from "../../../components/common";
+import { ANY, IMAGES, mapValues, type PlainObject, withTraits } from "../../../components/common";
 import {
+  effectsOfPatches,
   HUB_TYPE,
   KueueAddonHub,
   KueueAddonSpoke,
   type KueueWorker,
-  patchedPayload,
+  localQueuesOf,
+  type Narrowed,
+  namespacesOf,
+  nominalSums,
   poolsOf,
   SPOKE_TYPE,
-  sharesOf,
   WARNINGS,
 } from "../../../components/kueue";
 import { generationOf } from "../../model";
 import type { Deployed, Deployment, Feature } from "../feature";
 import type { Offers } from "../offers";
 import { checkKueue } from "./check";
+import { checkDeclaredLenders } from "./check-lenders";
 import { checkNodes } from "./check-nodes";
 import { checkServer } from "./check-server";
+import { uncountedIn } from "./install/config";
 import { checkHeldJobs } from "./install/held-jobs";
 import { installationOf } from "./install/levels";
 import { KueueInstall, releaseArgs } from "./install/release";
 import {
+  capacityOf,
   deliveredQueues,
   dispatches,
   hubSettings,
   isDialled,
+  isWorker,
+  ownSettings,
   retiredSettings,
-  runsJobs,
-  spokeSettings,
   workerName,
 } from "./members";
 import { requirements } from "./requirements";
@@ -48,9 +54,20 @@ function optionsFor({ site, earlier }: Target, formerType: string): pulumi.Compo
   return { ...site.options(earlier), aliases: [{ type: formerType }] };
 }
 
+/** Those that the queue lists keep their order. */
+function tenantsOf(settings: Pick<Narrowed, "queues" | "tenants">): (queue: string) => string[] {
+  const localQueues = localQueuesOf(settings);
+  return (queue) => [...new Set([...(settings.queues[queue]?.namespaces ?? []), ...namespacesOf(localQueues, queue)])];
+}
+
+function ownQueues(settings: Narrowed): PlainObject {
+  const tenants = tenantsOf(settings);
+  return mapValues(settings.queues, ({ flavors }, name) => ({ namespaces: tenants(name), flavors }));
+}
+
 function deploySpoke(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): Deployed<Component> {
   const { stack, cluster, site, name } = target;
-  const settings = spokeSettings(kueue, cluster);
+  const settings = ownSettings(kueue, cluster);
   const hubAccess = isDialled(stack, cluster)
     ? {
         apiServer: cluster.apiServer ?? site.address.server,
@@ -60,17 +77,10 @@ function deploySpoke(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): D
       }
     : undefined;
   const opts = { ...optionsFor(target, HUB_TYPE), ...withTraits({ knownAs: workerName(cluster) }) };
-  const queues = sharesOf(settings, settings.quotas).map(({ name, queue: { namespaces, flavors } }) => [
-    name,
-    { namespaces, flavors },
-  ]);
   const component = new KueueAddonSpoke(name, { ...settings, hubAccess, ...site.scopeArgs }, opts);
-  // What OCM delivers is no resource of the site's, so its patches would not reach it.
-  Object.assign(component.worker, patchedPayload(settings, site.patcher));
-  return {
-    component,
-    outputs: { mode: kueue.mode, queues: Object.fromEntries(queues) },
-  };
+  // The component has neither the site's patches nor the cluster's settings as they were before narrowing.
+  Object.assign(component.worker, capacityOf(cluster), effectsOfPatches(settings, site.patcher));
+  return { component, outputs: { mode: kueue.mode, queues: ownQueues(settings) } };
 }
 
 function deployHub(target: Target, kueue: FleetKueue): Deployed<Component> {
@@ -80,18 +90,18 @@ function deployHub(target: Target, kueue: FleetKueue): Deployed<Component> {
     const spoke = deployed.get(each.name)?.component;
     if (spoke instanceof KueueAddonSpoke) spokes[workerName(each)] = spoke.worker;
   }
-  const args = { ...hubSettings(kueue, cluster), spokes, ...site.scopeArgs };
-  const queues = poolsOf(kueue, spokes).map(({ name, queue, spokes, flavors }) => [
-    name,
-    {
-      namespaces: queue.namespaces,
-      spokes,
-      quota: mapValues(flavors[0]?.resources ?? {}, ({ nominalQuota }) => nominalQuota),
-    },
+  const args = { ...hubSettings(kueue, cluster), spokes, uncountedResources: uncountedIn(stack), ...site.scopeArgs };
+  const tenants = tenantsOf(kueue);
+  const dispatched = poolsOf(kueue, spokes).map((pool) => [
+    pool.name,
+    { namespaces: tenants(pool.name), spokes: pool.spokes, quota: nominalSums(pool) },
   ]);
   return {
     component: new KueueAddonHub(name, args, optionsFor(target, SPOKE_TYPE)),
-    outputs: { mode: kueue.mode, queues: Object.fromEntries(queues) },
+    outputs: {
+      mode: kueue.mode,
+      queues: { ...Object.fromEntries(dispatched), ...ownQueues(ownSettings(kueue, cluster)) },
+    },
   };
 }
 
@@ -113,6 +123,7 @@ export const kueue: Feature<typeof keys, Component, "mesh" | "gpus"> = {
   checkObjects: (stack, cluster, objects, needs) => [
     ...checkNodes(stack, cluster, objects, needs),
     ...checkHeldJobs(stack, cluster, objects),
+    ...checkDeclaredLenders(stack, cluster, objects),
   ],
   checkServer,
   requirements,
@@ -121,7 +132,7 @@ export const kueue: Feature<typeof keys, Component, "mesh" | "gpus"> = {
   deploy(deployment, { mesh }) {
     const { stack, cluster, site, name } = deployment;
     const { kueue } = stack;
-    if (!kueue || !(dispatches(kueue, cluster) || runsJobs(kueue, cluster))) return undefined;
+    if (!kueue || !(dispatches(kueue, cluster) || isWorker(kueue, cluster))) return undefined;
     const [installation, podNetwork] = [installationOf(stack, cluster), mesh.podNetwork(cluster)];
     const installed =
       installation &&

@@ -1,7 +1,18 @@
 /** Which clusters take part in the queues, and the settings that each one's component gets. */
-import { Patcher } from "../../../components/common";
-import type { Capacity, Manifest, SharedSettings } from "../../../components/kueue";
-import { flavorNamesOf, payloadOf, type Share, sharesOf, tenantsOf } from "../../../components/kueue";
+import { canonical, moved, Patcher, type Path } from "../../../components/common";
+import {
+  type Capacity,
+  hubNeeds,
+  type Manifest,
+  type Narrowed,
+  type Need,
+  narrow,
+  payloadOf,
+  type Route,
+  routesOf,
+  sharesOf,
+  workerNeeds,
+} from "../../../components/kueue";
 import { type Cluster, type ClusterKueue, clusterSettings, type FleetKueue, type Stack } from "./schema";
 
 const DEFAULTS = clusterSettings.parse({});
@@ -15,13 +26,18 @@ export function dispatches({ mode }: FleetKueue, cluster: Cluster): boolean {
   return cluster.role === "hub" && mode !== "local";
 }
 
-export function runsJobs(kueue: FleetKueue, cluster: Cluster): boolean {
-  return !dispatches(kueue, cluster) && sharesOf(kueue, settingsOf(cluster).quotas).length > 0;
+export function hasQuota(kueue: FleetKueue, cluster: Cluster): boolean {
+  return sharesOf(kueue, settingsOf(cluster).quotas).length > 0;
+}
+
+/** True for a cluster with quota, other than a hub that dispatches. */
+export function isWorker(kueue: FleetKueue, cluster: Cluster): boolean {
+  return !dispatches(kueue, cluster) && hasQuota(kueue, cluster);
 }
 
 /** True for a spoke that the hub reaches with a token of Flotilla's. */
 export function isDialled({ kueue }: Stack, cluster: Cluster): boolean {
-  return kueue?.mode === "direct" && runsJobs(kueue, cluster);
+  return kueue?.mode === "direct" && isWorker(kueue, cluster);
 }
 
 /** What the hub calls a spoke. Not its name, so that a rename disconnects nothing. */
@@ -34,9 +50,14 @@ export function retiredSettings({ kueue }: Cluster): ClusterKueue | undefined {
   return kueue?.managedCluster === undefined ? undefined : { ...DEFAULTS, managedCluster: kueue.managedCluster };
 }
 
-function capacityOf(cluster: Cluster): Capacity {
-  const { quotas, stopPolicy } = settingsOf(cluster);
-  return { quotas, stopPolicy };
+export function capacityOf(cluster: Cluster): Capacity {
+  const { quotas, cohortQuotas, stopPolicy, flavors, admissionChecks } = settingsOf(cluster);
+  return canonical({ quotas, cohortQuotas, stopPolicy, ownFlavors: flavors, ownChecks: admissionChecks });
+}
+
+/** From a path into a `Capacity` to the one into a cluster's `kueue`. */
+export function asWritten(path: Path): Path {
+  return moved(moved(path, ["ownFlavors"], ["flavors"]), ["ownChecks"], ["admissionChecks"]);
 }
 
 export function capacities(
@@ -44,7 +65,7 @@ export function capacities(
   clusters: readonly Cluster[],
   nameOf: (cluster: Cluster) => string,
 ): Record<string, Capacity> {
-  const workers = clusters.filter((cluster) => runsJobs(kueue, cluster));
+  const workers = clusters.filter((cluster) => isWorker(kueue, cluster));
   return Object.fromEntries(workers.map((cluster) => [nameOf(cluster), capacityOf(cluster)]));
 }
 
@@ -55,39 +76,37 @@ function existingOn(kueue: FleetKueue, cluster: Cluster): string[] {
 export function hubSettings(
   { install: _, ...kueue }: FleetKueue,
   hub: Cluster,
-): Omit<FleetKueue, "install"> & Pick<Capacity, "stopPolicy"> & { mode: "ocm" | "direct" } {
+): Omit<FleetKueue, "install"> & Capacity & { mode: "ocm" | "direct" } {
   const mode = kueue.mode === "ocm" ? "ocm" : "direct";
-  return { ...kueue, mode, existingNamespaces: existingOn(kueue, hub), stopPolicy: settingsOf(hub).stopPolicy };
+  return { ...kueue, mode, existingNamespaces: existingOn(kueue, hub), ...capacityOf(hub) };
 }
 
-/** Cut down to the queues in which the cluster has quota, so that its cost does not grow with the fleet. */
-export function spokeSettings(kueue: FleetKueue, cluster: Cluster): SharedSettings & Capacity {
-  const { mode, namespace, configMap, frameworks } = kueue;
-  const { quotas, stopPolicy } = settingsOf(cluster);
-  const shares = sharesOf(kueue, quotas);
-  const tenants = tenantsOf(shares);
-  const byQueue = <T>(entry: (share: Share) => T): Record<string, T> =>
-    Object.fromEntries(shares.map((share) => [share.name, entry(share)]));
-  const flavors = flavorNamesOf(shares).flatMap((name) => {
-    const flavor = kueue.flavors[name];
-    return flavor ? [[name, flavor] as const] : [];
-  });
-  return {
-    mode,
-    namespace,
-    configMap,
-    frameworks,
-    stopPolicy,
-    flavors: Object.fromEntries(flavors),
-    queues: byQueue((share) => ({ ...share.queue, flavors: share.flavors.map(({ name }) => name) })),
-    quotas: byQueue((share) => Object.fromEntries(share.flavors.map(({ name, resources }) => [name, resources]))),
-    existingNamespaces: existingOn(kueue, cluster).filter((name) => tenants.includes(name)),
-  };
+/** The queues that run on the cluster, and all that they need. */
+export function ownSettings(kueue: FleetKueue, cluster: Cluster): Narrowed {
+  return narrow({ ...kueue, existingNamespaces: existingOn(kueue, cluster) }, capacityOf(cluster));
+}
+
+const knownRoutes = new WeakMap<Stack, ReadonlyMap<string, Route>>();
+
+/** The queues that the hub dispatches, by name. Cached, since every cluster needs it and it grows with the fleet. */
+export function routesIn(stack: Stack): ReadonlyMap<string, Route> {
+  const { kueue, hub, clusters } = stack;
+  const find = (): Route[] =>
+    kueue && hub && dispatches(kueue, hub) ? routesOf(kueue, capacities(kueue, clusters, workerName)) : [];
+  const routes = knownRoutes.get(stack) ?? new Map(find().map((route) => [route.name, route]));
+  knownRoutes.set(stack, routes);
+  return routes;
+}
+
+export function needsOf({ clusters }: Pick<Stack, "clusters">, kueue: FleetKueue, cluster: Cluster): Need[] {
+  return dispatches(kueue, cluster)
+    ? hubNeeds(hubSettings(kueue, cluster), capacities(kueue, clusters, workerName))
+    : workerNeeds(ownSettings(kueue, cluster));
 }
 
 /** What OCM puts on a spoke in `ocm` mode. The recording has it only inside the hub's templates. */
 export function deliveredQueues({ kueue }: Stack, cluster: Cluster): Manifest[] {
   const patcher = new Patcher(cluster.patches);
-  const payload = kueue?.mode === "ocm" && runsJobs(kueue, cluster) ? payloadOf(kueue, capacityOf(cluster)) : [];
+  const payload = kueue?.mode === "ocm" && isWorker(kueue, cluster) ? payloadOf(kueue, capacityOf(cluster)) : [];
   return payload.map((object) => patcher.apply("kueue", object));
 }

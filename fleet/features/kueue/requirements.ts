@@ -2,12 +2,12 @@ import { type Path, type Requirement, under } from "../../../components/common";
 import { KUEUE_ITSELF, kueueAddonHubRequirements, kueueAddonSpokeRequirements } from "../../../components/kueue";
 import { clusterPath, scopeOf } from "../../model";
 import { installationOf } from "./install/levels";
-import { capacities, dispatches, hubSettings, runsJobs, spokeSettings, workerName } from "./members";
+import { capacities, dispatches, hubSettings, isWorker, ownSettings, workerName } from "./members";
 import type { Cluster, FleetKueue, Stack } from "./schema";
 
 function ofHub({ clusters }: Stack, kueue: FleetKueue, hub: Cluster): Requirement[] {
   const spokes = capacities(kueue, clusters, workerName);
-  const workers = new Map(clusters.filter((each) => runsJobs(kueue, each)).map((each) => [workerName(each), each]));
+  const workers = new Map(clusters.filter((each) => isWorker(kueue, each)).map((each) => [workerName(each), each]));
   const placeOf = (path: Path): Path => {
     const spoke = path[0] === "spokes" ? workers.get(String(path[1])) : undefined;
     return spoke ? clusterPath(spoke, "kueue") : ["kueue", ...path];
@@ -17,7 +17,7 @@ function ofHub({ clusters }: Stack, kueue: FleetKueue, hub: Cluster): Requiremen
 
 function ofSpoke(kueue: FleetKueue, cluster: Cluster): Requirement[] {
   const placeOf = (path: Path): Path => (path.length > 0 ? ["kueue", ...path] : clusterPath(cluster, "kueue"));
-  return runsJobs(kueue, cluster) ? under(placeOf, kueueAddonSpokeRequirements(spokeSettings(kueue, cluster))) : [];
+  return isWorker(kueue, cluster) ? under(placeOf, kueueAddonSpokeRequirements(ownSettings(kueue, cluster))) : [];
 }
 
 export function requirements(stack: Stack, cluster: Cluster): Requirement[] {

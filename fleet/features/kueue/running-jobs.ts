@@ -38,7 +38,7 @@ interface Workload extends LiveObject {
   };
 }
 
-function isOurs(stack: Stack, queue: LiveObject): boolean {
+export function isOurs(stack: Stack, queue: LiveObject): boolean {
   if (queue.metadata.labels?.[DELIVERED_BY] !== undefined) return stack.kueue?.mode === "ocm";
   const owner = ownerOf(queue);
   return owner !== undefined && isSameStack({ stack: stack.name, project: stack.project }, owner, false);

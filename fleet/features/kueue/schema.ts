@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { dnsLabel, labelKey } from "../../../components/common";
-import { clusterStopPolicy, ocmSettings, quotas, sharedShape } from "../../../components/kueue";
+import { capacityShape, ocmSettings, sharedShape } from "../../../components/kueue";
 import type { ClusterWith, StackWith } from "../../model";
 import { install } from "./install/schema";
 
-const fleetSettings = z.strictObject({
+export const fleetSettings = z.strictObject({
   ...sharedShape,
   ocm: ocmSettings.optional().describe("For `ocm` mode alone."),
   install: install
@@ -12,9 +12,12 @@ const fleetSettings = z.strictObject({
     .describe("Installs Kueue itself, on each cluster that needs it. `{}` takes the defaults."),
 });
 
+const { ownFlavors, ownChecks, ...amounts } = capacityShape;
+
 export const clusterSettings = z.strictObject({
-  quotas,
-  stopPolicy: clusterStopPolicy,
+  ...amounts,
+  flavors: ownFlavors,
+  admissionChecks: ownChecks,
   existingNamespaces: z
     .array(dnsLabel)
     .default([])

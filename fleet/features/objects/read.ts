@@ -104,18 +104,25 @@ function readManifest(data: PlainObject): Reading {
   return problems.length > 0 ? refused(...problems) : { found: [{ manifest, within: [] }], problems };
 }
 
-/** One manifest, or a list of them. The API server writes the items of a `PodList` without their kind. */
+/** Nothing unless it is a list. The API server writes the items of a `PodList` without their kind. */
+export function itemsOf({
+  apiVersion,
+  kind,
+  items = kind === "List" ? [] : undefined,
+}: PlainObject): unknown[] | undefined {
+  if (!(typeof kind === "string" && kind.endsWith("List") && Array.isArray(items))) return undefined;
+  const implied = kind === "List" ? {} : { apiVersion, kind: kind.slice(0, -"List".length) };
+  return items.map((item) => (isPlainObject(item) ? { ...implied, ...item } : item));
+}
+
+/** One manifest, or a list of them. */
 function readDocument(data: unknown): Reading {
   if (!isPlainObject(data)) {
     const fix = "Write a map with apiVersion, kind and metadata. Put a --- line between two.";
     return refused(error("wrong-type", [], "This is not a Kubernetes manifest.", fix));
   }
-  const { apiVersion, kind, items = kind === "List" ? [] : undefined } = data;
-  if (!(typeof kind === "string" && kind.endsWith("List") && Array.isArray(items))) return readManifest(data);
-  const implied = kind === "List" ? {} : { apiVersion, kind: kind.slice(0, -"List".length) };
-  return together(
-    items.map((item, index) => [["items", index], readDocument(isPlainObject(item) ? { ...implied, ...item } : item)]),
-  );
+  const items = itemsOf(data);
+  return items ? together(items.map((item, index) => [["items", index], readDocument(item)])) : readManifest(data);
 }
 
 function readEntry({ fromFile: file, after: _, ...inline }: Entry): Reading {

@@ -1,12 +1,13 @@
 /** A chart that takes the values of Kueue's official one, and needs no registry. */
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { CONFIG_KEY } from "../../../components/kueue";
 import { OPTION_VALUES } from "../../../fleet/features/kueue/install/schema";
 import { DEPLOYMENT, SELECTOR } from "../../../fleet/features/kueue/install/values";
 import { writePrivate } from "../../system/files";
 import { type KueueSettings, kueueObjects } from "./objects";
 
-export const CONFIG_MAP = { name: "kueue-manager-config", key: "controller_manager_config.yaml" };
+export const CONFIG_MAP = { name: "kueue-manager-config", key: CONFIG_KEY };
 
 const CONFIG = ".Values.managerConfig.controllerManagerConfigYaml";
 

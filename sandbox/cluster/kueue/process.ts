@@ -1,8 +1,10 @@
-import { existsSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
-import { deepMerge, type PlainObject, valueAt } from "../../../components/common";
+import { isDeepStrictEqual } from "node:util";
+import { deepMerge, type PlainObject, type Requirement, valueAt } from "../../../components/common";
+import { CONFIG_KEY, configurationIn } from "../../../components/kueue";
 import { CONFIG_API } from "../../../fleet/features/kueue/install/config-format";
+import { GATES } from "../../../fleet/features/kueue/install/gates";
 import { readJson, writeJson, writePrivate } from "../../system/files";
 import { reservePort } from "../../system/ports";
 import { programOf } from "../../tools/cache";
@@ -10,10 +12,17 @@ import { kueue } from "../../tools/kubernetes";
 import { installCrds, isCrd } from "../apis";
 import type { ControlPlane } from "../control-plane";
 import { AS_SANDBOX, createIfMissing, namespaceNamed } from "../objects";
+import { requiredObjects, standInFor } from "../stand-ins";
 import { writeChart } from "./chart";
 import { type KueueSettings, kueueObjects, SECRET } from "./objects";
 
 const DEFAULT_CONFIG = { apiVersion: CONFIG_API, kind: "Configuration", integrations: { frameworks: ["batch/job"] } };
+
+/** The other kinds of job have only a stand-in for their CRD, and a later Kueue's gate would stop this one. */
+function runnable(config: unknown): PlainObject {
+  const gates = Object.entries(valueAt(config, ["featureGates"]) ?? {}).filter(([gate]) => GATES.includes(gate));
+  return { ...(config as PlainObject), ...DEFAULT_CONFIG, featureGates: Object.fromEntries(gates) };
+}
 
 /** What a process on a shared machine needs otherwise than a pod. */
 function onThisMachine({ namespace, webhookPort, healthPort }: KueueSettings, certDir: string): PlainObject {
@@ -48,14 +57,20 @@ export class Kueue {
     this.chartFolder = join(this.folder, "chart");
   }
 
-  /** As if somebody had installed it from its manifests. */
-  async install(namespace: string): Promise<void> {
+  /** As if somebody had installed it from its manifests, and configured it as the requirements ask. */
+  async install(namespace: string, requirements: readonly Requirement[]): Promise<void> {
     const { kube } = this.plane;
     const objects = kueueObjects(await this.settle(namespace));
     for (const object of [namespaceNamed(namespace), ...objects.filter((each) => !isCrd(each))])
       await createIfMissing(kube, object);
     await installCrds(kube, objects.filter(isCrd));
-    if (!existsSync(this.givenFile)) this.configure(DEFAULT_CONFIG);
+    const required = requiredObjects(requirements).find(({ keys }) => keys?.includes(CONFIG_KEY));
+    const configMap = required && standInFor(required);
+    const config = runnable(configMap ? configurationIn(configMap) : {});
+    if (isDeepStrictEqual(config, readJson(this.givenFile))) return;
+    if (configMap) await kube.apply(configMap, { ...AS_SANDBOX, force: "true" });
+    this.configure(config);
+    await this.plane.stop(["kueue"]);
   }
 
   /** For a stack that installs it. The cluster gets nothing. */

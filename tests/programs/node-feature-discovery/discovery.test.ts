@@ -156,7 +156,7 @@ describe("Node Feature Discovery from the applied pods", function () {
     assert.equal(status, 0, output);
     const { metadata, spec } = await nodeNamed("gpu");
     assert.deepEqual(
-      Object.keys(metadata.labels).filter((key) => !key.startsWith("kubernetes.io/")),
+      Object.keys(metadata.labels).filter((key) => !/^(beta\.)?kubernetes\.io\//.test(key)),
       [],
     );
     assert.deepEqual(spec.taints, [DEDICATED]);

@@ -134,7 +134,10 @@ describe("a release on its cluster", () => {
         assert.deepEqual([takeover.obstacle, takeover.changes.at(-1)], [undefined, "drops values.password"]);
         await takeover.carryOut();
         const { newest } = await historyOf(client, { name: "app", namespace: "apps" });
-        assert.deepEqual([newest.version, newest.config, newest.manifest], [2, undefined, JSON.stringify(deployment())]);
+        assert.deepEqual(
+          [newest.version, newest.config, newest.manifest],
+          [2, undefined, JSON.stringify(deployment())],
+        );
         assert.deepEqual(await check(client, REMEMBERED), { problems: [], imports: { "site/charts/app": "apps/app" } });
         assert.deepEqual(await takeovers(client, consent), []);
       }

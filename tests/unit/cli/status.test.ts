@@ -232,7 +232,7 @@ describe("a cluster's status", () => {
     const faults = await faultsOn({}, { config: fleet({ mode: "ocm" }, { west: { context: "site" } }) });
     assert.deepEqual(
       faults.map((fault) => fault.replace(/ \S+/, "")),
-      ["ClusterRole", "ResourceFlavor", "ClusterQueue", "LocalQueue"].map(
+      ["ClusterRole", "ClusterRole", "ClusterRoleBinding", "ResourceFlavor", "ClusterQueue", "LocalQueue"].map(
         (kind) => `${kind} has not been delivered by OCM`,
       ),
     );

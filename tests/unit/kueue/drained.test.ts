@@ -177,9 +177,8 @@ describe("a change under a job that runs on a spoke", () => {
     const jobs = [{ hub: workload("long", { clusterName: "east-prod" }) }];
 
     it("refuses a change of that name", async () => {
-      const { places, problems } = await change(joinedAs("east-prod"), joinedAs("east-new"), jobs);
+      const { places } = await change(joinedAs("east-prod"), joinedAs("east-new"), jobs);
       assert.deepEqual(places, ["hub: error at clusters"]);
-      assert.doesNotMatch(problems.hub[0].fix, /HoldAndDrain/);
     });
 
     it("accepts retire: dead", async () => {

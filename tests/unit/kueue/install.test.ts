@@ -157,7 +157,7 @@ describe("kueue.install", () => {
     [
       { config: { featureGates: { VisibilityOnDemand: false } } },
       "config.featureGates.VisibilityOnDemand",
-      /no namespace could be deleted/,
+      /no namespace can be deleted/,
     ],
     [{ config: { featureGates: { MultiKueue: false } } }, "config.featureGates.MultiKueue", /On cluster hub/],
     [
@@ -199,8 +199,8 @@ describe("the configuration of an installed Kueue", () => {
     for (const cluster of ["hub", "spoke"]) {
       const { fairSharing, admissionFairSharing, featureGates } = await configOn(cluster, { queue });
       assert.deepEqual(
-        [fairSharing.preemptionStrategies.length, admissionFairSharing.usageHalfLifeTime, featureGates],
-        [2, "168h", { MultiKueueOrchestratedPreemption: true }],
+        [fairSharing?.preemptionStrategies.length, admissionFairSharing.usageHalfLifeTime, featureGates],
+        [cluster === "hub" ? undefined : 2, "168h", { MultiKueueOrchestratedPreemption: true }],
       );
     }
   });
@@ -210,12 +210,21 @@ describe("the configuration of an installed Kueue", () => {
       assert.equal((await configOn("spoke", { queue: { preemption }, ...kueue })).featureGates, undefined);
   });
 
+  it("turns on concurrent admission where jobs run, and refuses it for a version that lacks it", async () => {
+    const queue = { concurrentAdmissionPolicy: { migration: { mode: "TryPreferredFlavors" } } };
+    const later = { queue, install: { version: "0.18.2" } };
+    assert.deepEqual((await configOn("spoke", later)).featureGates, { ConcurrentAdmission: true });
+    assert.equal((await configOn("hub", later)).featureGates, undefined);
+    assert.deepEqual(await problemsOf(stackWith(later)), []);
+    await assertRefused(stackWith({ queue }), "kueue.queues.batch.concurrentAdmissionPolicy", /came with Kueue 0.18/);
+  });
+
   it("keeps the gate that a flavor's topology needs", async () => {
     const kueue = { flavors: { cpu: { nodeLabels: { a: "b" }, topologyName: "racks" } } };
     const problems = await problemsOf(
       stackWith(kueue, { install: { config: { featureGates: { TopologyAwareScheduling: false } } } }),
     );
-    assert.ok(problems.some(({ cause }) => /topologyName would do nothing/.test(cause)));
+    assert.ok(problems.some(({ cause }) => /the flavor cpu has a topology/.test(cause)));
   });
 
   it("takes the fleet's config and then the cluster's, as a map or as a file saved on Windows", async () => {

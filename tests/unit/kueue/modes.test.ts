@@ -120,7 +120,7 @@ describe("Kueue's ocm mode", () => {
   const selectorOf = (recording, name) =>
     manifest(recording, "Placement", name).spec.predicates[0].requiredClusterSelector.celSelector.celExpressions[0];
 
-  it("gives like spokes one template, named by version, and keeps every spoke in a first placement", async () => {
+  it("gives each spoke its own template, named by version, and keeps every spoke in a first placement", async () => {
     const north = {
       context: "north",
       kueue: { managedCluster: "x1", quotas: { batch: { cpu: { cpu: "6.5", memory: "0.5Gi" } } } },
@@ -129,6 +129,7 @@ describe("Kueue's ocm mode", () => {
     assert.deepEqual(namesOf(manifests(recording, "AddOnTemplate")), [
       "kueue-addon-0.1.4-east",
       "kueue-addon-0.1.4-west",
+      "kueue-addon-0.1.4-x1",
     ]);
     const { placements } = manifests(recording, "ClusterManagementAddOn")[0].spec.installStrategy;
     assert.deepEqual(
@@ -136,9 +137,67 @@ describe("Kueue's ocm mode", () => {
       [
         ['managedCluster.metadata.name in ["east","west","x1"]', undefined],
         ['managedCluster.metadata.name in ["east"]', "kueue-addon-0.1.4-east"],
-        ['managedCluster.metadata.name in ["west","x1"]', "kueue-addon-0.1.4-west"],
+        ['managedCluster.metadata.name in ["west"]', "kueue-addon-0.1.4-west"],
+        ['managedCluster.metadata.name in ["x1"]', "kueue-addon-0.1.4-x1"],
       ],
     );
+  });
+
+  it("changes nothing that another spoke is given, whatever changes on one", async () => {
+    const twin = { context: "north", kueue: fleet().clusters.west.kueue };
+    const ofOthers = (recording) =>
+      recording.resources.filter(({ name }) => /\/(template|group-placement)\/(east|west)$|\/add-on$/.test(name));
+    const before = ofOthers(await ocm({}, { north: twin }));
+    assert.equal(before.length, 5);
+    const changes = [
+      { stopPolicy: "HoldAndDrain" },
+      { quotas: { batch: { cpu: { cpu: 99 } } } },
+      { flavors: { cpu: { nodeLabels: { a: "b" } } } },
+      { admissionChecks: { batch: ["budget"] } },
+    ];
+    for (const change of changes)
+      assert.deepEqual(ofOthers(await ocm({}, { north: { ...twin, kueue: { ...twin.kueue, ...change } } })), before);
+  });
+
+  it("lets the work agent manage every kind that it delivers", async () => {
+    const recording = await recordingOf(
+      fleet({
+        mode: "ocm",
+        flavors: { a100: { topologyName: "racks" } },
+        topologies: { racks: { levels: [{ nodeLabel: "rack" }] } },
+        priorityClasses: { high: { value: 1 } },
+        cohorts: { all: {} },
+        admissionChecks: { nodes: { provisioningRequestConfig: { provisioningClassName: "x" } } },
+        queues: { training: { cohort: "all", admissionChecks: ["nodes"] } },
+      }),
+    );
+    const [role, ...rest] = manifest(recording, "AddOnTemplate", "kueue-addon-0.1.4-east").spec.agentSpec.workload
+      .manifests;
+    const kinds = rest
+      .filter(({ apiVersion }) => apiVersion.startsWith("kueue."))
+      .map(({ kind }) => `${kind.toLowerCase().replace(/y$/, "ie").replace(/s$/, "se")}s`);
+    assert.deepEqual([...new Set(kinds)].sort(), role.rules[0].resources);
+  });
+
+  it("lets the hub update Workloads on a spoke, also when it acts there by impersonation", async () => {
+    const recording = await ocm({ clusterProxy: { url: "https://proxy.example:9092", impersonation: true } });
+    const payload = manifest(recording, "AddOnTemplate", "kueue-addon-0.1.4-west").spec.agentSpec.workload.manifests;
+    const bindings = payload.filter(({ kind }) => kind === "ClusterRoleBinding");
+    assert.deepEqual(
+      bindings.flatMap(({ subjects }) =>
+        subjects.map(({ name, namespace }) => [namespace, name].filter(Boolean).join("/")),
+      ),
+      [
+        "open-cluster-management-agent-addon/multikueue",
+        "cluster:hub:system:serviceaccount:open-cluster-management-addon:kueue-addon-controller-sa",
+      ],
+    );
+    for (const { roleRef } of bindings) {
+      const { rules } = payload.find(({ kind, metadata }) => kind === "ClusterRole" && metadata.name === roleRef.name);
+      assert.deepEqual(rules, [
+        { apiGroups: ["kueue.x-k8s.io"], resources: ["workloads"], verbs: ["patch", "update"] },
+      ]);
+    }
   });
 
   // https://github.com/open-cluster-management-io/ocm/issues/1209
@@ -147,10 +206,10 @@ describe("Kueue's ocm mode", () => {
     const payload = manifest(recording, "AddOnTemplate", "kueue-addon-0.1.4-west").spec.agentSpec.workload.manifests;
     assert.deepEqual(
       payload.map(({ kind }) => kind),
-      ["ClusterRole", "ResourceFlavor", "ClusterQueue", "LocalQueue"],
+      ["ClusterRole", "ClusterRole", "ClusterRoleBinding", "ResourceFlavor", "ClusterQueue", "LocalQueue"],
     );
-    assert.deepEqual(payload[2].spec, manifest(await recordingOf(fleet()), "ClusterQueue", "batch", "west").spec);
-    assert.equal(payload[3].metadata.namespace, "team-a");
+    assert.deepEqual(payload[4].spec, manifest(await recordingOf(fleet()), "ClusterQueue", "batch", "west").spec);
+    assert.equal(payload[5].metadata.namespace, "team-a");
     assert.deepEqual(manifests(recording, "AddOnDeploymentConfig"), []);
     const onSpoke = recording.resources.filter(({ name }) => name.startsWith("west/kueue/"));
     assert.deepEqual(

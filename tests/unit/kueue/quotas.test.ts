@@ -67,6 +67,12 @@ describe("a spoke's queue", () => {
     assert.deepEqual(a.resources[1], { name: "memory", nominalQuota: "0" });
   });
 
+  it("limits the pods of just the flavor that has a quota of them", async () => {
+    const config = withFlavors({ z: { cpu: 1, pods: 5 }, a: { cpu: 1 } }, { cohort: "all" });
+    const [, a] = (await specOf(config, "mixed", "east")).resourceGroups[0].flavors;
+    assert.deepEqual(a.resources[1], { name: "pods", nominalQuota: "1G", lendingLimit: "0" });
+  });
+
   it("admits its tenants alone", async () => {
     assert.deepEqual((await specOf(fleet(), "training", "east")).namespaceSelector.matchExpressions, [
       { key: "kubernetes.io/metadata.name", operator: "In", values: ["team-a", "team-b"] },
@@ -98,33 +104,95 @@ describe("a spoke's queue", () => {
 
 describe("the hub's queue", () => {
   // https://github.com/kubernetes-sigs/kueue/issues/16010
-  it("has one flavor without labels that holds the sums, and dispatches only to spokes with quota", async () => {
+  it("has one flavor without labels that holds twice the sums, and dispatches only to spokes with quota", async () => {
     const { recording } = await planOf(fleet());
     assert.deepEqual(outline(manifest(recording, "ClusterQueue", "batch", "hub").spec), [
-      ["multikueue: cpu=22500m memory=66048Mi"],
+      ["multikueue: cpu=45 memory=129Gi"],
     ]);
     assert.deepEqual(manifest(recording, "ResourceFlavor", "multikueue", "hub").spec, {});
     assert.deepEqual(manifest(recording, "MultiKueueConfig", "batch").spec.clusters, ["east", "west"]);
     assert.deepEqual(manifest(recording, "MultiKueueConfig", "training").spec.clusters, ["east"]);
   });
 
-  it("borrows and lends as much as its spokes together", async () => {
-    const limited = (nominalQuota, borrowingLimit, lendingLimit) => ({ nominalQuota, borrowingLimit, lendingLimit });
-    const config = fleet(
-      { queues: { batch: { cohort: "all" } } },
-      {
-        east: {
-          kueue: { quotas: { batch: { cpu: { cpu: limited(10, 2, 3), memory: limited("4Gi", "1Gi", "1Gi") } } } },
-        },
-        west: { kueue: { quotas: { batch: { cpu: { cpu: limited(5, "500m", 1), memory: "2Gi" } } } } },
-      },
+  it("has no cohort, and preempts only within itself", async () => {
+    const preemption = { withinClusterQueue: "LowerPriority", reclaimWithinCohort: "Any" };
+    const spec = await specOf(
+      fleet({ queues: { batch: { cohort: "all", preemption, fairSharing: { weight: 2 } } } }),
+      "batch",
+      "hub",
     );
-    const spec = await specOf(config, "batch", "hub");
-    assert.equal(spec.cohortName, "all");
-    assert.deepEqual(spec.resourceGroups[0].flavors[0].resources, [
-      { name: "cpu", nominalQuota: "15", borrowingLimit: "2500m", lendingLimit: "4" },
-      { name: "memory", nominalQuota: "6Gi", lendingLimit: "3Gi" },
-    ]);
+    assert.deepEqual(
+      [spec.cohortName, spec.fairSharing, spec.preemption],
+      [undefined, undefined, { withinClusterQueue: "LowerPriority" }],
+    );
+  });
+
+  it("takes its headroom from the queue, or else from the fleet", async () => {
+    const config = fleet({ headroom: 3, queues: { batch: { headroom: 1.5 } } });
+    assert.deepEqual(outline(await specOf(config, "batch", "hub")), [["multikueue: cpu=33750m memory=99072Mi"]]);
+    assert.match(outline(await specOf(config, "training", "hub"))[0][0], /gpu=24$/);
+  });
+
+  describe("counts what the queue can reach", () => {
+    const of = (cpu) => ({ cpu: { cpu } });
+    // biome-ignore format: a table
+    const CASES = {
+      "alone": [{ own: of(4), other: of(8) }, { other: "apart" }, 4],
+      "by borrowing": [{ own: of(4), other: of(8) }, {}, 12],
+      "up to its borrowing limit": [{ own: of({ nominalQuota: 4, borrowingLimit: 1 }), other: of(8) }, {}, 5],
+      "up to the other's lending limit": [{ own: of(4), other: of({ nominalQuota: 8, lendingLimit: 2 }) }, {}, 6],
+      "whatever it lends itself": [{ own: of({ nominalQuota: 4, lendingLimit: 0 }), other: of(8) }, {}, 12],
+      "from another branch of the tree": [{ own: of(4), other: of(8) }, { other: "right" }, 12],
+      "from a cohort's own quota": [{ own: of(0), other: of(1) }, { cohortQuotas: { root: of(80) } }, 81],
+      "up to its cohort's borrowing limit": [{ own: of(4), other: of(8) }, { other: "right", cohortQuotas: { left: of({ nominalQuota: 1, borrowingLimit: 2 }) } }, 7],
+      "up to a cohort's lending limit": [{ own: of(4), other: of(8) }, { other: "right", cohortQuotas: { right: of({ nominalQuota: 3, lendingLimit: 3 }) } }, 7],
+    };
+    for (const [how, [quotas, { other = "left", cohortQuotas }, reach]] of Object.entries(CASES)) {
+      it(how, async () => {
+        const queue = (cohort) => ({ namespaces: ["team-a"], flavors: ["cpu"], cohort });
+        const cohorts = { left: { parentName: "root" }, right: { parentName: "root" } };
+        const config = fleet(
+          { headroom: 1, cohorts, queues: { own: queue("left"), other: queue(other) } },
+          { west: { kueue: { quotas, ...(cohortQuotas && { cohortQuotas }) } } },
+        );
+        assert.deepEqual(outline(await specOf(config, "own", "hub")), [[`multikueue: cpu=${reach}`]]);
+      });
+    }
+  });
+
+  // https://github.com/kubernetes-sigs/kueue/blob/v0.17.8/pkg/scheduler/flavorassigner/flavorassigner.go
+  it("limits pods only if every spoke does", async () => {
+    const limited = (pods) => ({ kueue: { quotas: { batch: { cpu: { pods } } } } });
+    assert.doesNotMatch(outline(await specOf(fleet({}, { west: limited(5) }), "batch", "hub"))[0][0], /pods/);
+    assert.match(
+      outline(await specOf(fleet({}, { west: limited(5), east: limited(7) }), "batch", "hub"))[0][0],
+      /pods=24$/,
+    );
+  });
+
+  it("has a flavor for each topology of its spokes, and the Topology itself", async () => {
+    const topologies = { racks: { levels: [{ nodeLabel: "rack" }] } };
+    const { recording } = await planOf(
+      fleet({ topologies }, { east: { kueue: { flavors: { a100: { topologyName: "racks" } } } } }),
+    );
+    const [{ flavors }] = manifest(recording, "ClusterQueue", "training", "hub").spec.resourceGroups;
+    assert.deepEqual(
+      flavors.map(({ name }) => manifest(recording, "ResourceFlavor", name, "hub").spec.topologyName),
+      [undefined, "racks"],
+    );
+    assert.deepEqual(
+      ["hub", "east", "west"].map((cluster) => manifests(recording, "Topology", cluster).length),
+      [1, 1, 0],
+    );
+  });
+
+  it("is left out for a queue that only lends", async () => {
+    const { recording } = await planOf(fleet({ queues: { batch: { namespaces: [], cohort: "all" } } }));
+    assert.deepEqual(
+      manifests(recording, "ClusterQueue", "hub").map(({ metadata }) => metadata.name),
+      ["training"],
+    );
+    assert.equal(manifest(recording, "ClusterQueue", "batch", "west").spec.namespaceSelector, undefined);
   });
 
   it("has the LocalQueues that its spokes have", async () => {

@@ -6,7 +6,11 @@ import { fleet } from "./stacks";
 async function refusedAt(config, name, server) {
   const { stack } = await planOf(config);
   const cluster = stack.clusters.find((each) => each.name === name);
-  const usual = { address: "https://a.example:6443", version: "v1.34.3", client: { list: async () => [] } };
+  const usual = {
+    address: "https://a.example:6443",
+    version: "v1.34.3",
+    client: { list: async () => [], get: async () => undefined },
+  };
   return (await checkServer(stack, cluster, { ...usual, ...server })).map(({ path }) => path.join("."));
 }
 

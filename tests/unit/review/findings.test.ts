@@ -72,7 +72,12 @@ describe("a review's findings", () => {
 
   it("tell what a dead cluster forgets from what the hub deletes for it", async () => {
     const report = await review(OCM, on("west", { retire: "dead" }));
-    assert.deepEqual(listed(report, "delete"), ["delete hub Peer west", "delete west RandomPassword kilo/gateway-key"]);
+    assert.deepEqual(listed(report, "delete"), [
+      "delete hub Peer west",
+      "delete hub Placement kueue-system/kueue-addon-west",
+      "delete hub AddOnTemplate kueue-addon-0.1.4-west",
+      "delete west RandomPassword kilo/gateway-key",
+    ]);
     assert.ok(listed(report, "forget").includes("forget west DaemonSet kube-system/kilo"));
   });
 
@@ -120,7 +125,7 @@ describe("a review's findings", () => {
     assert.match(report.diagram, /north<br>\(removed\)[\s\S]*west<br>\(added\)/);
   });
 
-  it("give a quota on the spoke and its sum on the hub, in either mode", async () => {
+  it("give a quota on the spoke and its share on the hub, in either mode", async () => {
     for (const mode of ["direct", "ocm"]) {
       const { quotas } = await review(
         changed(OCM, { kueue: { mode } }),
@@ -128,7 +133,7 @@ describe("a review's findings", () => {
       );
       assert.deepEqual(
         quotas.map(({ cluster, resource, before, after }) => `${cluster} ${resource} ${before} ${after}`),
-        ["east cpu 16 20", "hub cpu 32 36"],
+        ["east cpu 16 20", "hub cpu 64 72"],
       );
     }
   });
@@ -136,7 +141,11 @@ describe("a review's findings", () => {
   it("name the queues that OCM will delete on a spoke", async () => {
     const report = await review(OCM, on("west", { kueue: false }));
     assert.deepEqual(listed(report, "delete"), [
+      "delete hub Placement kueue-system/kueue-addon-west",
+      "delete hub AddOnTemplate kueue-addon-0.1.4-west",
       "delete west ClusterQueue batch",
+      "delete west ClusterRole flotilla-multikueue-workloads",
+      "delete west ClusterRoleBinding flotilla-multikueue-workloads",
       "delete west LocalQueue team-a/batch",
       "delete west ResourceFlavor cpu",
     ]);

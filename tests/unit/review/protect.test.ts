@@ -74,10 +74,12 @@ describe("flotilla:protect", () => {
     assert.deepEqual(blockedIn(report), []);
   });
 
-  it("lets the add-on regroup spokes whose quotas become equal", async () => {
-    const cpu = (amount) => on("west", { kueue: { quotas: { batch: { cpu: { cpu: amount } } } } });
-    const report = await review(changed(PROTECTED, { kueue: { mode: "ocm" } }, cpu("8")), cpu("16"));
-    assert.ok(report.changes.some(({ action, kind }) => action === "delete" && kind === "AddOnTemplate"));
+  it("lets a tenant's rights be taken away, and the hub's refusals be turned off", async () => {
+    const tenants = (viewers) => ({ kueue: { tenants: { "team-a": { viewers } } } });
+    const start = changed(PROTECTED, tenants([{ kind: "Group", name: "a" }]));
+    const report = await review(start, { kueue: { ...tenants([]).kueue, refuseOversizeJobs: false } });
+    const deleted = report.changes.filter(({ action }) => action === "delete").map(({ kind }) => kind);
+    assert.ok(["RoleBinding", "ValidatingAdmissionPolicy"].every((kind) => deleted.includes(kind)));
     assert.deepEqual(blockedIn(report), []);
   });
 

@@ -1,11 +1,19 @@
 /** What would keep Kueue from starting, or its queues from working. Each path starts within the configuration. */
-import { error, isBefore, nearest, type Problem, type Problems, valueAt } from "../../../../components/common";
-import { faultOfConfiguration, warning } from "../../../../components/kueue";
-import { selects } from "../../../recording/placement";
-import { dispatches } from "../members";
-import { type Configured, usesOf } from "./config";
+import {
+  error,
+  isBefore,
+  nearest,
+  type Problem,
+  type Problems,
+  selects,
+  uniqueBy,
+  valueAt,
+} from "../../../../components/common";
+import { faultOfConfiguration, ORCHESTRATION, warning } from "../../../../components/kueue";
+import { dispatches, needsOf } from "../members";
+import type { Configured } from "./config";
 import { type Config, KEYS_SINCE_0_17 } from "./config-format";
-import { GATES, LOCKED, NEEDED_BY, NEW_IN_0_17, ON_BY_DEFAULT } from "./gates";
+import { GATES, LOCKED, NEEDED_BY, NEW_IN_0_17, NEW_IN_0_18, ON_BY_DEFAULT } from "./gates";
 import { enabledKinds } from "./guards";
 import type { Installation } from "./levels";
 import { PINNED_VERSION } from "./schema";
@@ -31,7 +39,8 @@ function* checkAge(config: Config, version: string): Problems {
 }
 
 function* checkGates({ featureGates: gates = {} }: Config, version: string): Problems {
-  for (const [gate, isOn] of Object.entries(gates)) {
+  const isLater = (gate: string): boolean => gate === NEW_IN_0_18 && !isBefore(version, "0.18");
+  for (const [gate, isOn] of Object.entries(gates).filter(([name]) => !isLater(name))) {
     const [path, guess] = [["featureGates", gate], nearest(gate, GATES)];
     if (!GATES.includes(gate))
       yield error(
@@ -54,15 +63,13 @@ function* checkGates({ featureGates: gates = {} }: Config, version: string): Pro
 
 function* checkNeeds(installation: Installation, config: Config): Problems {
   const { kueue, cluster } = installation;
-  const uses = usesOf(installation);
-  const needs = {
-    AdmissionFairSharing: uses.admissionFairSharing && "a queue's admissionScope would do nothing",
-    TopologyAwareScheduling: uses.topologies && "a flavor's topologyName would do nothing",
-    VisibilityOnDemand: "the chart's APIServices would have no server, and no namespace could be deleted",
-  };
-  for (const [gate, effect] of Object.entries(needs))
-    if (effect && config.featureGates?.[gate] === false)
-      yield error("conflict", ["featureGates", gate], `Without this gate, ${effect}.`, "Remove it.");
+  const users = [
+    ...needsOf(installation, kueue, cluster).filter(({ gate }) => gate !== ORCHESTRATION),
+    { gate: "VisibilityOnDemand", user: "no namespace can be deleted while the chart's APIServices have no server" },
+  ];
+  for (const { gate = "", user } of uniqueBy(users, (each) => each.gate ?? ""))
+    if (config.featureGates?.[gate] === false)
+      yield error("conflict", ["featureGates", gate], `Kueue needs this gate, because ${user}.`, "Remove it.");
   const fault =
     config.integrations?.frameworks &&
     faultOfConfiguration(config, kueue, dispatches(kueue, cluster) ? "hub" : "worker");

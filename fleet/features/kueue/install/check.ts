@@ -20,6 +20,7 @@ import { checkSource, sourceOf } from "../../../helm/source";
 import { checkChartValues } from "../../../helm/values";
 import { clusterPath } from "../../../model";
 import { Fault } from "../../../stack/marks";
+import { needsOf } from "../members";
 import type { Stack } from "../schema";
 import { checkConfig } from "./check-config";
 import { configOf, locateInConfig, writtenConfig } from "./config";
@@ -93,6 +94,14 @@ function checkCertificates(stack: Stack, { levels }: Installation, isInternal: b
   ];
 }
 
+function* checkFieldAge(installation: Installation, version: string): Problems {
+  for (const { since, path } of needsOf(installation, installation.kueue, installation.cluster)) {
+    if (!since || !isBefore(version, since.version)) continue;
+    const cause = `This came with Kueue ${since.version}, and the stack installs ${version}.`;
+    yield error("image-too-old", ["kueue", ...path], cause, "Raise version under kueue.install, or remove this key.");
+  }
+}
+
 function checkCluster(stack: Stack, installation: Installation): Problem[] {
   const chart = chartOf(installation);
   const ofSource = under((path) => locate(installation, path), checkSource(stack, chart));
@@ -109,6 +118,7 @@ function checkCluster(stack: Stack, installation: Installation): Problem[] {
   ];
   return [
     ...ofSource,
+    ...checkFieldAge(installation, version),
     ...under((path) => locateInConfig(installation, path), ofConfig),
     ...under(clusterPath(installation.cluster), checkPod(installation, version)),
   ];

@@ -10,7 +10,7 @@ import {
   quantity,
   refusal,
 } from "../../../../components/common";
-import { FRAMEWORKS } from "../../../../components/kueue";
+import { FRAMEWORKS, STRATEGIES } from "../../../../components/kueue";
 
 export const CONFIG_API = "config.kueue.x-k8s.io/v1beta2";
 
@@ -46,8 +46,6 @@ function distinct<Item>(list: z.ZodArray<z.ZodType<Item>>, what: string, keysOf:
   };
   return list.refine(isDistinct, refusal(`One ${what} is in this list twice.`, "Keep one."));
 }
-
-export const STRATEGIES = ["LessThanOrEqualToFinalShare", "LessThanInitialShare"] as const;
 
 const fairSharing = z.strictObject({
   preemptionStrategies: z

@@ -7,15 +7,17 @@ import {
   type PlainObject,
   type Problem,
   parse,
+  uniqueBy,
   valueAt,
   withoutNulls,
 } from "../../../../components/common";
-import { type Queue, sharesOf } from "../../../../components/kueue";
+import { configurationFor, type Need, ORCHESTRATION } from "../../../../components/kueue";
 import { readHelmYaml } from "../../../helm/yaml";
 import { Fault } from "../../../stack/marks";
-import { dispatches, settingsOf } from "../members";
-import { CONFIG_API, type Config, configFormat, FIXED, STRATEGIES } from "./config-format";
-import type { Installation, Level } from "./levels";
+import { needsOf } from "../members";
+import type { Stack } from "../schema";
+import { CONFIG_API, type Config, configFormat, FIXED } from "./config-format";
+import { type Installation, installationOf, type Level } from "./levels";
 
 const NO_CONFIG = new Fault(
   "This must be one map: Kueue's Configuration, and not the ConfigMap around it.",
@@ -44,46 +46,16 @@ const AS_IN_THE_CHART: Config = {
   clientConnection: { qps: 50, burst: 100 },
 };
 
-/** What the queues on one cluster need of its Kueue. */
-export interface Uses {
-  readonly fairSharing: boolean;
-  readonly admissionFairSharing: boolean;
-  readonly topologies: boolean;
-  /** Without orchestration, every spoke that is offered a job would stop others for it. */
-  readonly preemptionAcrossSpokes: boolean;
-}
-
-function preempts({ preemption = {} }: Queue): boolean {
-  return [preemption.withinClusterQueue, preemption.reclaimWithinCohort].some((policy = "Never") => policy !== "Never");
-}
-
-export function usesOf({ kueue, cluster }: Installation): Uses {
-  const shares = sharesOf(kueue, settingsOf(cluster).quotas);
-  const queues = dispatches(kueue, cluster) ? Object.values(kueue.queues) : shares.map(({ queue }) => queue);
-  return {
-    fairSharing: queues.some(({ fairSharing }) => fairSharing),
-    admissionFairSharing: queues.some(
-      ({ admissionScope }) => admissionScope?.admissionMode === "UsageBasedAdmissionFairSharing",
-    ),
-    topologies: shares.some(({ flavors }) => flavors.some(({ name }) => kueue.flavors[name]?.topologyName)),
-    preemptionAcrossSpokes: kueue.mode !== "local" && queues.some(preempts),
-  };
-}
-
-/** Topologies need a gate that is on by default. */
-function impliedConfig(installation: Installation, version: string): Config {
-  const { namespace, frameworks } = installation.kueue;
-  const uses = usesOf(installation);
-  const orchestrates = uses.preemptionAcrossSpokes && !isBefore(version, "0.17");
+function impliedConfig(installation: Installation, version: string): PlainObject {
+  const { kueue, cluster } = installation;
+  // Kueue would not start with a gate that it does not know.
+  const isKnown = ({ gate, since }: Need): boolean =>
+    !isBefore(version, gate === ORCHESTRATION ? "0.17" : (since?.version ?? "0"));
   return {
     ...AS_IN_THE_CHART,
-    namespace,
-    integrations: { frameworks },
-    ...(uses.fairSharing && { fairSharing: { preemptionStrategies: [...STRATEGIES] } }),
-    ...(uses.admissionFairSharing && {
-      admissionFairSharing: { usageHalfLifeTime: "168h", usageSamplingInterval: "5m" },
-    }),
-    ...(orchestrates && { featureGates: { MultiKueueOrchestratedPreemption: true } }),
+    namespace: kueue.namespace,
+    integrations: { frameworks: kueue.frameworks },
+    ...configurationFor(needsOf(installation, kueue, cluster).filter(isKnown)),
   };
 }
 
@@ -116,4 +88,20 @@ export function configOf(installation: Installation, version: string): Configure
   const merged = written.reduce<PlainObject>(deepMerge, impliedConfig(installation, version));
   const { value: known = {}, problems } = parse(configFormat, merged);
   return { known, whole: deepMerge<PlainObject>(merged, known), problems };
+}
+
+/** The starts of the resource names that a configuration of Kueue leaves out of a job's requests. */
+export function uncountedBy(config: unknown): string[] {
+  const { excludeResourcePrefixes = [], transformations = [] } =
+    parse(configFormat.shape.resources, valueAt(config, ["resources"])).value ?? {};
+  const replaced = transformations.filter(({ strategy }) => strategy === "Replace");
+  return [...excludeResourcePrefixes, ...replaced.map(({ input }) => input)];
+}
+
+/** The same for every Kueue that the stack installs. Nothing if the hub's is not one of them. */
+export function uncountedIn(stack: Stack): string[] | undefined {
+  if (!stack.hub || !installationOf(stack, stack.hub)) return undefined;
+  const levels = stack.clusters.flatMap((cluster) => installationOf(stack, cluster)?.levels ?? []);
+  const distinct = uniqueBy(levels, ({ path }) => path.join());
+  return [...new Set(distinct.map(writtenConfig).flatMap(uncountedBy))].sort();
 }

@@ -12,6 +12,9 @@ export const NEW_IN_0_17 = words(`
   TASRecomputeAssignmentWithinSchedulingCycle TASReplaceNodeDueToNotReadyOverFixedTime VectorizedResourceRequests
   WorkloadIdentifierAnnotations`);
 
+/** Of the later gates, the one that Flotilla sets. */
+export const NEW_IN_0_18 = "ConcurrentAdmission";
+
 /** Since 0.17, these cannot be turned off. */
 export const LOCKED = words(`
   HierarchicalCohorts LendingLimit LocalQueueDefaulting MultiKueueBatchJobWithManagedBy ObjectRetentionPolicies

@@ -1,7 +1,6 @@
 /** With `manageJobsWithoutQueueName`, Kueue suspends each job that names no queue. That includes the stack's own. */
-import { apiGroupOf, type Problem } from "../../../../components/common";
+import { apiGroupOf, type Problem, selects } from "../../../../components/common";
 import { KUEUE_GROUP, warning } from "../../../../components/kueue";
-import { selects } from "../../../recording/placement";
 import { describeObject, podOf, type RecordedObject } from "../../../recording/recording";
 import type { Cluster, Stack } from "../schema";
 import { configOf, locateInConfig } from "./config";

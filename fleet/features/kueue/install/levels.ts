@@ -3,7 +3,7 @@ import { type Path, valueAt } from "../../../../components/common";
 import type { ChartEntry } from "../../../helm/schema";
 import { clusterPath } from "../../../model";
 import { isFolder } from "../../../recording/releases";
-import { dispatches, runsJobs } from "../members";
+import { dispatches, isWorker } from "../members";
 import type { Cluster, FleetKueue, Stack } from "../schema";
 import { type InstallEntry, OFFICIAL_CHART, PINNED_VERSION } from "./schema";
 
@@ -13,6 +13,8 @@ export interface Level {
 }
 
 export interface Installation {
+  /** All of the stack's. */
+  readonly clusters: Stack["clusters"];
   readonly kueue: FleetKueue;
   readonly cluster: Cluster;
   /** The fleet's comes first. There is at least one. */
@@ -20,15 +22,15 @@ export interface Installation {
 }
 
 /** Nothing for a cluster that needs no Kueue, or brings its own. */
-export function installationOf({ kueue }: Stack, cluster: Cluster): Installation | undefined {
+export function installationOf({ kueue, clusters }: Stack, cluster: Cluster): Installation | undefined {
   const own = cluster.kueue?.install;
   if (!kueue || own === false || !(own || kueue.install)) return undefined;
-  if (!dispatches(kueue, cluster) && !runsJobs(kueue, cluster)) return undefined;
+  if (!dispatches(kueue, cluster) && !isWorker(kueue, cluster)) return undefined;
   const levels = [
     ...(kueue.install ? [{ entry: kueue.install, path: ["kueue", "install"] }] : []),
     ...(own ? [{ entry: own, path: clusterPath(cluster, "kueue", "install") }] : []),
   ];
-  return { kueue, cluster, levels };
+  return { clusters, kueue, cluster, levels };
 }
 
 /** Where a key of `install` is written. For one that is not, the place where it would count most. */

@@ -85,6 +85,21 @@ spec:
   stopPolicy: None
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
+kind: LocalQueue
+metadata:
+  annotations:
+    flotilla/cluster: gpu-east
+    flotilla/stack: dev
+    pulumi.com/patchFieldManager: flotilla/gpu-east/dev
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: batch
+  namespace: team-a
+spec:
+  clusterQueue: batch
+---
+apiVersion: kueue.x-k8s.io/v1beta2
 kind: ClusterQueue
 metadata:
   annotations:
@@ -118,21 +133,6 @@ spec:
             - name: nvidia.com/gpu
               nominalQuota: "32"
   stopPolicy: None
----
-apiVersion: kueue.x-k8s.io/v1beta2
-kind: LocalQueue
-metadata:
-  annotations:
-    flotilla/cluster: gpu-east
-    flotilla/stack: dev
-    pulumi.com/patchFieldManager: flotilla/gpu-east/dev
-  labels:
-    app.kubernetes.io/managed-by: flotilla
-    app.kubernetes.io/part-of: kueue
-  name: batch
-  namespace: team-a
-spec:
-  clusterQueue: batch
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: LocalQueue

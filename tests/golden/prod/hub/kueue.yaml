@@ -334,6 +334,58 @@ metadata:
 spec:
   clusterSet: global
 ---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: Placement
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: kueue-addon
+  namespace: kueue-system
+spec:
+  clusterSets:
+    - global
+  predicates:
+    - requiredClusterSelector:
+        celSelector:
+          celExpressions:
+            - managedCluster.metadata.name in ["gpu-east"]
+  tolerations:
+    - key: cluster.open-cluster-management.io/unreachable
+      operator: Exists
+    - key: cluster.open-cluster-management.io/unavailable
+      operator: Exists
+---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: Placement
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: kueue-addon-gpu-east
+  namespace: kueue-system
+spec:
+  clusterSets:
+    - global
+  predicates:
+    - requiredClusterSelector:
+        celSelector:
+          celExpressions:
+            - managedCluster.metadata.name in ["gpu-east"]
+  tolerations:
+    - key: cluster.open-cluster-management.io/unreachable
+      operator: Exists
+    - key: cluster.open-cluster-management.io/unavailable
+      operator: Exists
+---
 apiVersion: addon.open-cluster-management.io/v1alpha1
 kind: AddOnTemplate
 metadata:
@@ -364,9 +416,14 @@ spec:
             - apiGroups:
                 - kueue.x-k8s.io
               resources:
+                - admissionchecks
                 - clusterqueues
+                - cohorts
                 - localqueues
+                - provisioningrequestconfigs
                 - resourceflavors
+                - topologies
+                - workloadpriorityclasses
               verbs:
                 - create
                 - delete
@@ -375,6 +432,36 @@ spec:
                 - patch
                 - update
                 - watch
+        - apiVersion: rbac.authorization.k8s.io/v1
+          kind: ClusterRole
+          metadata:
+            labels:
+              app.kubernetes.io/managed-by: flotilla
+              flotilla/delivered-by: ocm
+            name: flotilla-multikueue-workloads
+          rules:
+            - apiGroups:
+                - kueue.x-k8s.io
+              resources:
+                - workloads
+              verbs:
+                - patch
+                - update
+        - apiVersion: rbac.authorization.k8s.io/v1
+          kind: ClusterRoleBinding
+          metadata:
+            labels:
+              app.kubernetes.io/managed-by: flotilla
+              flotilla/delivered-by: ocm
+            name: flotilla-multikueue-workloads
+          roleRef:
+            apiGroup: rbac.authorization.k8s.io
+            kind: ClusterRole
+            name: flotilla-multikueue-workloads
+          subjects:
+            - kind: ServiceAccount
+              name: multikueue
+              namespace: open-cluster-management-agent-addon
         - apiVersion: kueue.x-k8s.io/v1beta2
           kind: ResourceFlavor
           metadata:
@@ -468,58 +555,6 @@ spec:
             namespace: research
           spec:
             clusterQueue: training
----
-apiVersion: cluster.open-cluster-management.io/v1beta1
-kind: Placement
-metadata:
-  annotations:
-    flotilla/cluster: hub
-    flotilla/stack: prod
-    pulumi.com/patchFieldManager: flotilla/hub/prod
-  labels:
-    app.kubernetes.io/managed-by: flotilla
-    app.kubernetes.io/part-of: kueue
-  name: kueue-addon
-  namespace: kueue-system
-spec:
-  clusterSets:
-    - global
-  predicates:
-    - requiredClusterSelector:
-        celSelector:
-          celExpressions:
-            - managedCluster.metadata.name in ["gpu-east"]
-  tolerations:
-    - key: cluster.open-cluster-management.io/unreachable
-      operator: Exists
-    - key: cluster.open-cluster-management.io/unavailable
-      operator: Exists
----
-apiVersion: cluster.open-cluster-management.io/v1beta1
-kind: Placement
-metadata:
-  annotations:
-    flotilla/cluster: hub
-    flotilla/stack: prod
-    pulumi.com/patchFieldManager: flotilla/hub/prod
-  labels:
-    app.kubernetes.io/managed-by: flotilla
-    app.kubernetes.io/part-of: kueue
-  name: kueue-addon-gpu-east
-  namespace: kueue-system
-spec:
-  clusterSets:
-    - global
-  predicates:
-    - requiredClusterSelector:
-        celSelector:
-          celExpressions:
-            - managedCluster.metadata.name in ["gpu-east"]
-  tolerations:
-    - key: cluster.open-cluster-management.io/unreachable
-      operator: Exists
-    - key: cluster.open-cluster-management.io/unavailable
-      operator: Exists
 ---
 apiVersion: addon.open-cluster-management.io/v1alpha1
 kind: ClusterManagementAddOn
@@ -718,10 +753,25 @@ spec:
         - name: multikueue
           resources:
             - name: cpu
-              nominalQuota: "32"
+              nominalQuota: "64"
             - name: memory
-              nominalQuota: 128Gi
+              nominalQuota: 256Gi
   stopPolicy: None
+---
+apiVersion: kueue.x-k8s.io/v1beta2
+kind: LocalQueue
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: batch
+  namespace: research
+spec:
+  clusterQueue: batch
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: ClusterQueue
@@ -753,27 +803,12 @@ spec:
         - name: multikueue
           resources:
             - name: cpu
-              nominalQuota: "96"
+              nominalQuota: "192"
             - name: memory
-              nominalQuota: 768Gi
+              nominalQuota: 1536Gi
             - name: nvidia.com/gpu
-              nominalQuota: "32"
+              nominalQuota: "64"
   stopPolicy: None
----
-apiVersion: kueue.x-k8s.io/v1beta2
-kind: LocalQueue
-metadata:
-  annotations:
-    flotilla/cluster: hub
-    flotilla/stack: prod
-    pulumi.com/patchFieldManager: flotilla/hub/prod
-  labels:
-    app.kubernetes.io/managed-by: flotilla
-    app.kubernetes.io/part-of: kueue
-  name: batch
-  namespace: research
-spec:
-  clusterQueue: batch
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: LocalQueue
@@ -789,3 +824,227 @@ metadata:
   namespace: research
 spec:
   clusterQueue: training
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: flotilla-job-hints
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - research
+    resourceRules:
+      - apiGroups:
+          - batch
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+        resources:
+          - jobs
+  validations:
+    - expression: variables.queue != "" || has(object.metadata.ownerReferences)
+      messageExpression: '"This Job names no queue, so it runs on the hub itself, outside all quotas. Set its label kueue.x-k8s.io/queue-name to one of: " + variables.queues[request.namespace].join(", ") + "."'
+    - expression: variables.queue == "" || variables.queue in variables.queues[request.namespace]
+      messageExpression: '"The fleet has no queue " + variables.queue + " in this namespace. Unless somebody else has made it, this Job waits for ever. The fleet has: " + variables.queues[request.namespace].join(", ") + "."'
+    - expression: variables.priority in [""]
+      messageExpression: '"The fleet has no priority class " + variables.priority + ". Unless somebody else has made it, this Job is never queued."'
+    - expression: '!(request.namespace + "/" + object.metadata.?labels[?"kueue.x-k8s.io/queue-name"].orValue("") in ["research/batch","research/training"]) || variables.count == 0 || size(variables.unknown) == 0'
+      messageExpression: '"This Job asks for " + variables.unknown[0][0] + ", of which no spoke has quota. Unless Kueue''s configuration leaves that out, the Job waits for ever."'
+  variables:
+    - expression: '{"research": ["batch","training"]}'
+      name: queues
+    - expression: object.metadata.?labels[?"kueue.x-k8s.io/queue-name"].orValue("")
+      name: queue
+    - expression: object.metadata.?labels[?"kueue.x-k8s.io/priority-class"].orValue("")
+      name: priority
+    - expression: object.spec.template.spec
+      name: pod
+    - expression: variables.pod.?initContainers.orValue([])
+      name: starters
+    - expression: variables.pod.containers + variables.starters.filter(c, c.?restartPolicy.orValue("") == "Always")
+      name: lasting
+    - expression: int(object.spec.?parallelism.orValue(1))
+      name: parallelism
+    - expression: '[variables.parallelism, int(object.spec.?completions.orValue(variables.parallelism)), int(object.metadata.?annotations[?"kueue.x-k8s.io/job-min-parallelism"].orValue(string(variables.parallelism)))].min()'
+      name: count
+    - expression: (variables.lasting + variables.starters).map(c, (c.?resources.?requests.orValue({}).map(r, string(r)) + c.?resources.?limits.orValue({}).map(r, string(r))).filter(r, !(r in ["cpu","memory","nvidia.com/gpu"]) && quantity(string(c.?resources.?requests[?r].or(c.?resources.?limits[?r]).orValue("0"))).asApproximateFloat() > 0.0)).filter(found, size(found) > 0)
+      name: unknown
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: flotilla-job-hints
+spec:
+  policyName: flotilla-job-hints
+  validationActions:
+    - Warn
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: flotilla-fit-batch
+spec:
+  failurePolicy: Ignore
+  matchConditions:
+    - expression: request.namespace + "/" + object.metadata.?labels[?"kueue.x-k8s.io/queue-name"].orValue("") in ["research/batch"]
+      name: own-queue
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - research
+    resourceRules:
+      - apiGroups:
+          - batch
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+        resources:
+          - jobs
+  validations:
+    - expression: variables.need[0] <= 32.0 * 1.000000001
+      messageExpression: '"This Job asks for " + string(double(int(variables.need[0] * 1000.0 + 0.5)) / 1000.0) + " of cpu" + ", and the most that one spoke can give it in queue batch is 32, on gpu-east. A Job runs on one spoke."'
+    - expression: variables.need[1] <= 137438953472.0 * 1.000000001
+      messageExpression: '"This Job asks for " + string(int(variables.need[1] / 1048576.0)) + "Mi of memory" + ", and the most that one spoke can give it in queue batch is 128Gi, on gpu-east. A Job runs on one spoke."'
+    - expression: variables.need[2] <= 0.0 * 1.000000001
+      messageExpression: '"This Job asks for " + string(double(int(variables.need[2] * 1000.0 + 0.5)) / 1000.0) + " of nvidia.com/gpu" + ", and no spoke has quota of that in queue batch."'
+    - expression: variables.spokes.exists(spoke, spoke.all(choices, choices.exists(limits, limits.all(i, variables.need[i] <= limits[i] * 1.000000001))))
+      messageExpression: '"No one spoke of queue batch has a flavor with room for all that this Job asks for, though each amount alone would fit. To see the quotas, run: flotilla queues"'
+  variables:
+    - expression: object.spec.template.spec
+      name: pod
+    - expression: variables.pod.?initContainers.orValue([])
+      name: starters
+    - expression: variables.pod.containers + variables.starters.filter(c, c.?restartPolicy.orValue("") == "Always")
+      name: lasting
+    - expression: int(object.spec.?parallelism.orValue(1))
+      name: parallelism
+    - expression: '[variables.parallelism, int(object.spec.?completions.orValue(variables.parallelism)), int(object.metadata.?annotations[?"kueue.x-k8s.io/job-min-parallelism"].orValue(string(variables.parallelism)))].min()'
+      name: count
+    - expression: '["cpu","memory","nvidia.com/gpu"]'
+      name: resources
+    - expression: 'variables.resources.map(r, double(variables.count) * (r == "pods" ? 1.0 : variables.pod.?resources.?requests[?r].hasValue() ? quantity(string(variables.pod.?resources.?requests[?r].value())).asApproximateFloat() : ([([0.0] + variables.lasting.map(c, quantity(string(c.?resources.?requests[?r].or(c.?resources.?limits[?r]).orValue("0"))).asApproximateFloat())).sum()] + variables.starters.map(c, quantity(string(c.?resources.?requests[?r].or(c.?resources.?limits[?r]).orValue("0"))).asApproximateFloat())).max()))'
+      name: need
+    - expression: "[[[{0: 32.0, 1: 137438953472.0, 2: 0.0}]]]"
+      name: spokes
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: flotilla-fit-batch
+spec:
+  policyName: flotilla-fit-batch
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: flotilla-fit-training
+spec:
+  failurePolicy: Ignore
+  matchConditions:
+    - expression: request.namespace + "/" + object.metadata.?labels[?"kueue.x-k8s.io/queue-name"].orValue("") in ["research/training"]
+      name: own-queue
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - research
+    resourceRules:
+      - apiGroups:
+          - batch
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+        resources:
+          - jobs
+  validations:
+    - expression: variables.need[0] <= 96.0 * 1.000000001
+      messageExpression: '"This Job asks for " + string(double(int(variables.need[0] * 1000.0 + 0.5)) / 1000.0) + " of cpu" + ", and the most that one spoke can give it in queue training is 96, on gpu-east. A Job runs on one spoke."'
+    - expression: variables.need[1] <= 824633720832.0 * 1.000000001
+      messageExpression: '"This Job asks for " + string(int(variables.need[1] / 1048576.0)) + "Mi of memory" + ", and the most that one spoke can give it in queue training is 768Gi, on gpu-east. A Job runs on one spoke."'
+    - expression: variables.need[2] <= 32.0 * 1.000000001
+      messageExpression: '"This Job asks for " + string(double(int(variables.need[2] * 1000.0 + 0.5)) / 1000.0) + " of nvidia.com/gpu" + ", and the most that one spoke can give it in queue training is 32, on gpu-east. A Job runs on one spoke."'
+    - expression: variables.spokes.exists(spoke, spoke.all(choices, choices.exists(limits, limits.all(i, variables.need[i] <= limits[i] * 1.000000001))))
+      messageExpression: '"No one spoke of queue training has a flavor with room for all that this Job asks for, though each amount alone would fit. To see the quotas, run: flotilla queues"'
+  variables:
+    - expression: object.spec.template.spec
+      name: pod
+    - expression: variables.pod.?initContainers.orValue([])
+      name: starters
+    - expression: variables.pod.containers + variables.starters.filter(c, c.?restartPolicy.orValue("") == "Always")
+      name: lasting
+    - expression: int(object.spec.?parallelism.orValue(1))
+      name: parallelism
+    - expression: '[variables.parallelism, int(object.spec.?completions.orValue(variables.parallelism)), int(object.metadata.?annotations[?"kueue.x-k8s.io/job-min-parallelism"].orValue(string(variables.parallelism)))].min()'
+      name: count
+    - expression: '["cpu","memory","nvidia.com/gpu"]'
+      name: resources
+    - expression: 'variables.resources.map(r, double(variables.count) * (r == "pods" ? 1.0 : variables.pod.?resources.?requests[?r].hasValue() ? quantity(string(variables.pod.?resources.?requests[?r].value())).asApproximateFloat() : ([([0.0] + variables.lasting.map(c, quantity(string(c.?resources.?requests[?r].or(c.?resources.?limits[?r]).orValue("0"))).asApproximateFloat())).sum()] + variables.starters.map(c, quantity(string(c.?resources.?requests[?r].or(c.?resources.?limits[?r]).orValue("0"))).asApproximateFloat())).max()))'
+      name: need
+    - expression: "[[[{0: 96.0, 1: 824633720832.0, 2: 32.0}]]]"
+      name: spokes
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  annotations:
+    flotilla/cluster: hub
+    flotilla/stack: prod
+    pulumi.com/patchFieldManager: flotilla/hub/prod
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: flotilla-fit-training
+spec:
+  policyName: flotilla-fit-training
+  validationActions:
+    - Deny

@@ -72,6 +72,21 @@ spec:
   stopPolicy: None
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
+kind: LocalQueue
+metadata:
+  annotations:
+    flotilla/cluster: gpu-east
+    flotilla/stack: staging
+    pulumi.com/patchFieldManager: flotilla/gpu-east/staging
+  labels:
+    app.kubernetes.io/managed-by: flotilla
+    app.kubernetes.io/part-of: kueue
+  name: batch
+  namespace: research
+spec:
+  clusterQueue: batch
+---
+apiVersion: kueue.x-k8s.io/v1beta2
 kind: ClusterQueue
 metadata:
   annotations:
@@ -104,21 +119,6 @@ spec:
             - name: nvidia.com/gpu
               nominalQuota: "4"
   stopPolicy: None
----
-apiVersion: kueue.x-k8s.io/v1beta2
-kind: LocalQueue
-metadata:
-  annotations:
-    flotilla/cluster: gpu-east
-    flotilla/stack: staging
-    pulumi.com/patchFieldManager: flotilla/gpu-east/staging
-  labels:
-    app.kubernetes.io/managed-by: flotilla
-    app.kubernetes.io/part-of: kueue
-  name: batch
-  namespace: research
-spec:
-  clusterQueue: batch
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: LocalQueue

@@ -1,8 +1,9 @@
 /** Warns of quotas under which an ordinary job, which asks for cpu and memory, could never run. */
-import { type Path, type Problem, type Problems, under } from "../common";
-import { entryOf, type FlavorQuotas, linkedFlavors, type Share, sharesOf, usableResources } from "./quotas";
-import type { Quotas, SharedSettings } from "./settings";
-import { warning } from "./warnings";
+import { type Path, type Problem, type Problems, under } from "../../common";
+import { narrow } from "../narrow";
+import { entryOf, type FlavorQuotas, linkedFlavors, type Share, sharesOf, usableResources } from "../quotas";
+import type { Capacity, SharedSettings } from "../settings";
+import { warning } from "../warnings";
 
 const BASICS = ["cpu", "memory"];
 
@@ -50,6 +51,7 @@ function* checkShare(settings: SharedSettings, { name, queue, flavors }: Share):
 }
 
 /** Paths start at the map that holds `quotas`. */
-export function checkCoverage(settings: SharedSettings, quotas: Quotas): Problem[] {
-  return sharesOf(settings, quotas).flatMap((share) => under(["quotas", share.name], checkShare(settings, share)));
+export function checkCoverage(settings: SharedSettings, capacity: Capacity): Problem[] {
+  const own = narrow(settings, capacity);
+  return sharesOf(own, own.quotas).flatMap((share) => under(["quotas", share.name], checkShare(own, share)));
 }
