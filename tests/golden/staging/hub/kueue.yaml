@@ -282,7 +282,7 @@ spec:
     - expression: variables.priority in [""]
       messageExpression: '"The fleet has no priority class " + variables.priority + ". Unless somebody else has made it, this Job is never queued."'
     - expression: '!(request.namespace + "/" + object.metadata.?labels[?"kueue.x-k8s.io/queue-name"].orValue("") in ["research/batch","research/training"]) || variables.count == 0 || size(variables.unknown) == 0'
-      messageExpression: '"This Job asks for " + variables.unknown[0][0] + ", of which no spoke has quota. Unless Kueue''s configuration leaves that out, the Job waits for ever."'
+      messageExpression: "\"This Job asks for \" + variables.unknown[0][0] + \", of which no spoke has quota. Unless Kueue's configuration leaves that out, the Job waits for ever.\""
   variables:
     - expression: '{"research": ["batch","training"]}'
       name: queues
