@@ -1,5 +1,5 @@
 import { relative, resolve } from "node:path";
-import { apiGroupOf, count, type Requirement } from "../components/common";
+import { apiGroupOf, count, type Requirement, unlessEmpty } from "../components/common";
 import { KUEUE_GROUP } from "../components/kueue";
 import type { Plan } from "../fleet/plan";
 import { finderAmong } from "../fleet/recording/found-labels";
@@ -85,12 +85,14 @@ export class Sandbox {
       this.workspace.prepare(pulumi, resolve(stackFile), this.clusters.kubeconfig),
     ]);
 
-    const redirects = plan.stack.clusters.map((cluster) => {
+    const redirects = plan.stack.clusters.flatMap((cluster) => {
       const { spec, plane } = this.cluster(cluster.name);
       const address = { kubeconfig: this.clusters.kubeconfig, context: spec.context, server: plane.access.server };
       const chart = spec.kueueVersion && !spec.leavesKueueToCaller ? new Kueue(plane).chartFolder : undefined;
       const access = options.redirect === false ? {} : redirect(cluster, address);
-      return [cluster.name, { ...access, ...(chart && localChart(cluster, relative(this.project.folder, chart))) }];
+      const entry = { ...access, ...(chart && localChart(cluster, relative(this.project.folder, chart))) };
+      // Even an empty entry would keep a cluster that has left the stack file.
+      return unlessEmpty(entry) ? [[cluster.name, entry]] : [];
     });
     await this.workspace.writeOverlay(resolve(stackFile), Object.fromEntries(redirects), plan.stack.secretNames);
   }

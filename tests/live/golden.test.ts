@@ -9,10 +9,13 @@ import { ROOT, yamlFilesIn } from "../support/offline";
 
 describe("a real API server, with strict field validation", () => {
   // Kubernetes reads YAML 1.1.
-  const files = Object.entries(yamlFilesIn(join(ROOT, "tests", "golden"))).map(([name, text]) => ({
-    name,
-    objects: parseAllDocuments(text, { version: "1.1" }).map((document) => document.toJS()),
-  }));
+  const rendered = Object.entries(yamlFilesIn(join(ROOT, "tests", "golden")));
+  const files = rendered
+    .filter(([name]) => !name.endsWith("_values.yaml"))
+    .map(([name, text]) => ({
+      name,
+      objects: parseAllDocuments(text, { version: "1.1" }).map((document) => document.toJS()),
+    }));
   const all = files.flatMap(({ objects }) => objects);
   let clusters: TestClusters;
   let kube: Kube;
