@@ -115,7 +115,7 @@ describe("bare clusters", () => {
     await eventually(async () => (await phases()).includes("Running"));
     const next = await submit("next", "batch", { cpu: "1" }, { [RUN_FOR]: "1s" });
     await eventually(
-      async () => (await live.kube("hub").get(KUEUE_API, "ClusterQueue", "batch")).status.pendingWorkloads === 1,
+      async () => (await live.kube("cpu").get(KUEUE_API, "ClusterQueue", "batch")).status.pendingWorkloads === 1,
     );
     await sleep(2000);
     assert.deepEqual(await phases(), ["Running"]);

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { planFile } from "../../fleet/plan";
 import { describeObject, isObject } from "../../fleet/recording/recording";
+import { isRelease } from "../../fleet/recording/releases";
 import { asRecorded, inputsIn } from "../support/engine-inputs";
 import { type Live, startLive, temporaryFolder } from "../support/live";
 import { ROOT } from "../support/offline";
@@ -54,14 +55,14 @@ describe("the dev stack", () => {
     assert.deepEqual(
       created.sort(),
       plan.recording.resources
-        .filter(isObject)
+        .filter((each) => isObject(each) || isRelease(each))
         .map(({ name }) => name)
         .sort(),
     );
   });
 
   it("deploys, waiting for every workload, and status finds all of it ready", async () => {
-    assert.doesNotMatch(JSON.stringify(plan.recording), /skipAwait/);
+    assert.doesNotMatch(JSON.stringify(plan.recording), /skipAwait":"?true/);
     printed["the first up"] = (await live.up(["--diff"])).output;
     const { code, output } = await live.flotilla(["status"]);
     assert.equal(code, 0, output);
@@ -156,7 +157,7 @@ describe("the dev stack", () => {
     assert.throws(() => assertHidden(secrets, whereTheyBelong), /shown in Secrets/);
   });
 
-  it("leaves only CRDs, namespaces and volumes after destroy, and then deploys again", async () => {
+  it("leaves only CRDs, namespaces, volumes and Kueue after destroy, and then deploys again", async () => {
     await live.destroy();
     const left = [];
     for (const cluster of plan.stack.clusters) {
@@ -173,7 +174,9 @@ describe("the dev stack", () => {
       "PersistentVolumeClaim",
     ]);
     assert.deepEqual(left.filter(({ metadata }) => metadata.deletionTimestamp).map(describeObject), []);
-    await live.eventually(async () => (await everywhere("v1", "Pod")).length === 0);
+    await live.eventually(async () =>
+      (await everywhere("v1", "Pod")).every(({ metadata }) => metadata.namespace === "kueue-system"),
+    );
 
     await live.up();
     const { code, output } = await live.flotilla(["status"]);

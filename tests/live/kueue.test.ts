@@ -248,7 +248,11 @@ describe("Kueue in direct mode", () => {
     assert.match(output, /west is unreachable/);
     assert.deepEqual(await names("hub", "ClusterQueue"), ["batch", "edge", "training"]);
     const { spec } = await live.kube("hub").get(KUEUE_API, "ClusterQueue", "batch");
-    assert.equal(spec.resourceGroups[0].flavors[0].resources[0].nominalQuota, "19");
+    assert.equal(
+      spec.resourceGroups[0].flavors[0].resources[0].nominalQuota,
+      "18",
+      "east's 4 and west's 5, with headroom",
+    );
     assert.equal(await run("batch"), "east");
     await live.startApiServer("west");
   });

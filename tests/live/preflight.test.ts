@@ -59,7 +59,10 @@ describe("the preflight", () => {
       output,
       /stack\.yaml:\d+:\d+ clusters\.a\.nodes\.gpu-l\s+On cluster a, Node gpu-l is missing.*\s+Did you mean "gpu-1"\?/,
     );
-    assert.match(output, /On cluster b, API NodeFeature .* is missing.*\s+.*helm .*--kube-context b/);
+    assert.match(
+      output,
+      /On cluster b, API NodeFeature .* is missing.*\s+.*nodeFeatureDiscovery.*\s+.*helm .*--kube-context b/,
+    );
     assert.match(output, /On cluster c, Namespace gpus is missing.*\s+kubectl --context c create namespace gpus/);
     assert.match(
       output,

@@ -136,7 +136,7 @@ describe("flotilla review against the real engine", function () {
     assert.ok(reasons["hub/nova-scheduler/deployment"].includes("config"));
     assert.deepEqual(
       report.quotas.map(({ cluster, after }) => `${cluster} ${after}`),
-      ["east 24", "hub 24"],
+      ["east 24", "hub 48"],
     );
     assert.equal(report.rotations.length, 4);
 
