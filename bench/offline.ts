@@ -25,18 +25,23 @@ export interface OfflineResult extends Record<(typeof COMMANDS)[number], Cost> {
   readonly rendered: string;
 }
 
-async function flotilla(args: readonly string[]): Promise<Cost> {
+/** Of one run of Node with these arguments. */
+export async function costOf(args: readonly string[]): Promise<Cost> {
   const node = [process.execPath, "--require", join(__dirname, "peak-memory.js")];
   let kibibytes = 0;
   const seconds = await timed(async () => {
-    const { code, stderr } = await start([...node, join(PROJECT, "bin", "flotilla.js"), ...args]).done;
-    if (code !== 0) throw new Error(`flotilla ${args.join(" ")} exited with ${code}:\n${stderr.slice(0, 2000)}`);
+    const { code, stderr } = await start([...node, ...args]).done;
+    if (code !== 0) throw new Error(`node ${args.join(" ")} exited with ${code}:\n${stderr.slice(0, 2000)}`);
     kibibytes = Number(stderr.trimEnd().split("\n").at(-1));
   });
   return { seconds, kibibytes };
 }
 
-async function repeated(runs: number, measure: () => Promise<Cost>): Promise<Cost> {
+export function flotilla(args: readonly string[]): Promise<Cost> {
+  return costOf([join(PROJECT, "bin", "flotilla.js"), ...args]);
+}
+
+export async function repeated(runs: number, measure: () => Promise<Cost>): Promise<Cost> {
   const costs: Cost[] = [];
   for (let count = 0; count < runs; count++) costs.push(await measure());
   return {

@@ -1,9 +1,9 @@
 import { cpus, totalmem } from "node:os";
 import { row, tableHead } from "../cli/review/markdown/text";
+import type { GroupsResult } from "./groups";
 import type { LiveResult } from "./live";
-import { COMMANDS, type OfflineResult } from "./offline";
+import { COMMANDS, type Cost, type OfflineResult } from "./offline";
 
-/** The sizes at which the goals are stated. */
 export const SIZES = { dev: 3, large: 100, largest: 1000 } as const;
 
 export interface Results {
@@ -11,6 +11,9 @@ export interface Results {
   /** Seconds for `SIZES.large` clusters. */
   readonly helm: number | undefined;
   readonly live: readonly LiveResult[];
+  readonly groups?: GroupsResult;
+  /** Seconds for 4 sites and for 16. */
+  readonly liveGroups?: readonly [number, number];
 }
 
 function seconds(value: number): string {
@@ -27,28 +30,33 @@ function table(titles: readonly string[], rows: readonly (readonly (string | num
   return lines.length > 0 ? [[tableHead(titles), ...lines].join("\n")] : [];
 }
 
-function goals({ offline, helm, live }: Results): string[][] {
-  const [large, largest] = [SIZES.large, SIZES.largest].map((size) => offline.find((each) => each.size === size));
-  const dev = live.find(({ size }) => size === SIZES.dev);
+function ratios({ offline, helm, live, groups, liveGroups }: Results): string[][] {
+  const [large, dev] = [offline.find(({ size }) => size === SIZES.large), live.find(({ size }) => size === SIZES.dev)];
+  const times = (one: number, other: number): string => `${(one / other).toFixed(2)} times`;
+  const cost = (each: Cost): string => `${seconds(each.seconds)}, ${mebibytes(each.kibibytes)}`;
   const rows: string[][] = [];
-  const add = (measure: string, goal: string, measured: string, met: boolean): void =>
-    void rows.push([measure, goal, measured, met ? "yes" : "no"]);
-  if (large && helm) {
-    const ratio = helm / large.render.seconds;
-    const measured = `${ratio.toFixed(2)} times; Helm took ${seconds(helm)}`;
-    add("`render` against `helm template`, 100 clusters", "at least 3 times faster", measured, ratio >= 3);
+  if (large && helm)
+    rows.push([
+      "`helm template` against `render`, 100 clusters",
+      `${times(helm, large.render.seconds)}; Helm took ${seconds(helm)}`,
+    ]);
+  if (dev) rows.push(["No-op `preview` of `dev` against a bare program", times(dev.preview, dev.barePreview)]);
+  if (liveGroups) {
+    const [few, many] = liveGroups;
+    rows.push([
+      "First `flotilla up` of 16 sites against 4, in groups of 4",
+      `${times(many, few)}: ${seconds(many)} against ${seconds(few)}`,
+    ]);
   }
-  for (const command of COMMANDS) {
-    if (!large || !largest) break;
-    const [ratio, { kibibytes }] = [largest[command].seconds / large[command].seconds, largest[command]];
-    const measured = `${ratio.toFixed(1)} times, ${mebibytes(kibibytes)}`;
-    const met = ratio <= 12 && kibibytes < 2 * 1024 ** 2;
-    add(`\`${command}\` from 100 to 1,000 clusters`, "at most 12 times the time, under 2 GiB", measured, met);
-  }
-  if (dev) {
-    const ratio = dev.preview / dev.barePreview;
-    const measured = `${ratio.toFixed(2)} times`;
-    add("No-op `preview` of `dev` against a bare program", "at most 1.3 times", measured, ratio <= 1.3);
+  if (groups) {
+    const [small, big] = groups.start;
+    const start = `${times(big.seconds, small.seconds)} the time and ${times(big.kibibytes, small.kibibytes)} the memory: ${cost(big)}`;
+    rows.push(
+      ["The program's start in a group of 10, in a fleet of 1,000 against one of 20", start],
+      ["Stacks that run after a change to one site of 1,000", String(groups.stacksRun.length)],
+      ["`check` of 1,000 sites in groups", cost(groups.check)],
+      ["`review` of 1,000 sites in groups", cost(groups.review)],
+    );
   }
   return rows;
 }
@@ -69,7 +77,7 @@ export function report(results: Results): string {
   const times = ["First `up`", "No-op `preview`", "Bare `preview`"];
   return [
     `Measured on ${machine}, Node ${process.versions.node}.`,
-    ...table(["Measure", "Goal", "Measured", "Met"], goals(results)),
+    ...table(["Measure", "Figure"], ratios(results)),
     ...table(["Clusters", "Objects", ...COMMANDS.map((command) => `\`${command}\``)], offline),
     ...table(["Live clusters", ...times, "Memory per provider", "Memory in all", "State"], live),
   ].join("\n\n");

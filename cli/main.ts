@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { UserError } from "../components/common";
 import { describeUnexpected } from "../fleet/unexpected";
@@ -8,6 +9,7 @@ import { addExplainCommand } from "./commands/explain";
 import { addImagesCommand } from "./commands/images";
 import { addImportCommand } from "./commands/import";
 import { addInitCommand } from "./commands/init";
+import { addMoveCommand } from "./commands/move";
 import { addNewCommand } from "./commands/new";
 import { addQueuesCommand } from "./commands/queues";
 import { addRecordCommand } from "./commands/record";
@@ -15,14 +17,19 @@ import { addRenderCommand } from "./commands/render";
 import { addReviewCommand } from "./commands/review";
 import { addSandboxCommand } from "./commands/sandbox";
 import { addSchemaCommand } from "./commands/schema";
+import { addStacksCommand } from "./commands/stacks";
 import { addStatusCommand } from "./commands/status";
+import { addUpCommands } from "./commands/up";
 import { addWhyCommand } from "./commands/why";
 
 const EXIT_PROBLEMS = 1;
 const EXIT_USAGE = 2;
 
+// By default, V8 lets the heap grow to four times what is in use. For 1,000 sites that is gigabytes.
+setFlagsFromString("--heap-growing-percent=50");
+
 const program = new Command("flotilla")
-  .description("Checks, renders and inspects a fleet. Deploying it is the job of pulumi up.")
+  .description("Checks, renders and inspects a fleet, and runs its Pulumi stacks.")
   .showHelpAfterError("Run it with --help for the options.")
   .exitOverride();
 
@@ -35,6 +42,9 @@ addReviewCommand(program);
 addCommentCommand(program);
 addRecordCommand(program);
 addSchemaCommand(program);
+addStacksCommand(program);
+addUpCommands(program);
+addMoveCommand(program);
 addStatusCommand(program);
 addQueuesCommand(program);
 addWhyCommand(program);

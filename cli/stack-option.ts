@@ -30,9 +30,9 @@ export function stackFileOf({ stack, file }: StackOptions): string {
 }
 
 /** Checks the stack that the options name, and prints its warnings. */
-export async function planOf(options: StackOptions): Promise<Plan> {
+export async function planOf(options: StackOptions, shown = ({ warnings }: Plan) => warnings): Promise<Plan> {
   const plan = await planFile(stackFileOf(options), undefined, chartOpener(options)?.lookInside);
-  for (const text of plan.format(plan.warnings)) console.error(`${text}\n`);
+  for (const text of plan.format(shown(plan))) console.error(`${text}\n`);
   return plan;
 }
 

@@ -10,6 +10,7 @@ import {
 } from "../components/common";
 import { checkAccepted } from "./accept";
 import { needsOf } from "./features";
+import { checkGroups } from "./groups";
 import { checkLogins } from "./logins/check";
 import { type Cluster, clusterPath } from "./model";
 import { checkNodeMetadata } from "./nodes";
@@ -63,6 +64,7 @@ function checkRotations(stack: WholeStack, cluster: Cluster): Problem[] {
 export function checkStack(stack: WholeStack): Problem[] {
   return undamaged(stack.dropped, [
     ...checkIdentities(stack),
+    ...checkGroups(stack),
     ...checkAccepted(stack),
     ...checkLogins(stack),
     ...stack.clusters.flatMap((cluster) => [

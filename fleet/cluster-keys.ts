@@ -14,6 +14,7 @@ import {
   patches,
   readinessPolicy,
   refusal,
+  scalarText,
   taint,
   withDefault,
   workloadOptions,
@@ -21,6 +22,9 @@ import {
 import { fleetImagesFor } from "./logins/schema";
 
 export const REQUEST_TIMEOUT_SECONDS = 15;
+
+/** As an `apiServer`: the gateway's WireGuard address. */
+export const MESH = "mesh";
 
 /** Several lines, JSON or a long run of base64: a file's contents, which later messages would quote as a name. */
 const CONTENTS = /\n|^\s*\{.*:|(^|\/)[^/]{256}/;
@@ -109,6 +113,13 @@ export function clusterShapeFor(
       .array(z.string().min(1))
       .default([])
       .describe("Entries of `flotilla:profiles`, merged in order beneath the cluster's own keys."),
+    vars: z
+      .record(z.string(), scalarText())
+      .optional()
+      .describe(
+        `Values for \`\${vars.NAME}\` in the cluster's keys and values. With this key, \`\${cluster.name}\` is filled in too.`,
+      ),
+    group: dnsLabel.optional().describe("Puts a spoke into the Pulumi stack `<fleet>.<group>`."),
     context: nameOf("a context's name", "context: NAME").describe("The kubeconfig context that leads to the cluster."),
     kubeconfig: kubeconfigSource
       .optional()
@@ -133,10 +144,15 @@ export function clusterShapeFor(
       .describe(
         "The step before removing the entry. `true` takes everything off the cluster; `dead` forgets it without contacting it.",
       ),
-    apiServer: matching("https://[^\\s@]+", "an https address", "Write it as https://host:port.")
-      .refine((address) => URL.canParse(address), refusal("This is not a valid URL.", "Write it as https://host:port."))
+    apiServer: matching(`${MESH}|https://[^\\s@]+`, "an https address", `Write it as https://host:port, or ${MESH}.`)
+      .refine(
+        (address) => address === MESH || URL.canParse(address),
+        refusal("This is not a valid URL.", "Write it as https://host:port."),
+      )
       .optional()
-      .describe("The address at which the hub's pods reach this spoke. By default the kubeconfig's."),
+      .describe(
+        "The address at which the hub's pods reach this spoke. `mesh` is its gateway's WireGuard address. By default the kubeconfig's.",
+      ),
     tlsServerName: dnsSubdomain
       .optional()
       .describe("The name in the API server's certificate, if `apiServer` is not in it."),

@@ -1,7 +1,7 @@
 /** What a stack remembers of its clusters: its own outputs from the last `up`. */
 
 import * as pulumi from "@pulumi/pulumi";
-import { type Problem, sortedEntries } from "../components/common";
+import { type Problem, sortedEntries, valueAt } from "../components/common";
 import type { ReleaseUrns } from "./helm/tracking";
 import type { Stack } from "./model";
 import { warning } from "./warnings";
@@ -42,12 +42,36 @@ export function memoryOf(clusters: Readonly<Record<string, ClusterOutputs>> = {}
   );
 }
 
-export async function readMemory(): Promise<Memory> {
-  const [organization, stack] = [pulumi.getOrganization(), pulumi.getStack()];
-  // Pulumi Cloud would look for a bare name in the default organization. An old self-managed backend takes no other.
-  const name = organization === "organization" ? stack : `${organization}/${pulumi.getProject()}/${stack}`;
-  const { value, secretValue } = await new pulumi.StackReference("last-up", { name }).getOutputDetails("clusters");
-  return memoryOf(secretValue ?? value);
+/** What stands before a stack's name. Pulumi Cloud would look for a bare one in the default organization. */
+export function stackPrefix(): string {
+  const organization = pulumi.getOrganization();
+  // An old self-managed backend takes none.
+  return organization === "organization" ? "" : `${organization}/${pulumi.getProject()}/`;
+}
+
+export interface LastUp {
+  readonly memory: Memory;
+  /** The fleet's groups, which only its own stack keeps. */
+  readonly groups: readonly string[];
+  /** The output `clusters`. */
+  readonly clusters: Readonly<Record<string, ClusterOutputs>>;
+}
+
+/** `reference` is the logical name under which the running stack reads `stack`. */
+export async function readLastUp(reference: string, stack: string): Promise<LastUp> {
+  const outputs = new pulumi.StackReference(reference, { name: stackPrefix() + stack });
+  const [clusters = {}, groups = []] = await Promise.all(
+    ["clusters", "groups"].map(async (name) => {
+      const { value, secretValue } = await outputs.getOutputDetails(name);
+      return secretValue ?? value;
+    }),
+  );
+  return { memory: memoryOf(clusters), groups, clusters };
+}
+
+/** The hub's entry in the output `clusters`, under whichever name it had. */
+export function hubOutputsIn(clusters: unknown, { hub }: Stack): unknown {
+  return Object.values(clusters ?? {}).find((each) => hub && valueAt(each, ["id"]) === hub.id);
 }
 
 /** Pulumi deletes the objects of an entry that is simply removed, and the program cannot stop it or look first. */

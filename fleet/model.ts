@@ -27,24 +27,45 @@ type Parsed<Shape> = Shape extends z.ZodRawShape
 export interface Cluster extends Parsed<ReturnType<typeof clusterShapeFor>> {
   readonly name: string;
   readonly id: string;
+  /** The fleet's name. It marks the cluster's objects, whichever of the fleet's stacks deploys them. */
+  readonly fleet: string;
   /** The components that it has set to `false`. */
   readonly switchedOff: readonly string[];
 }
 
+/** What can be told of a cluster without merging all of it. A faulty value counts as none. */
+export interface Member {
+  readonly name: string;
+  readonly id: string;
+  readonly isHub: boolean;
+  readonly group?: string;
+}
+
+/** One of a fleet's Pulumi stacks. The one without a group has the hub. */
+export interface Part {
+  readonly group?: string;
+}
+
 /** A stack's settings, merged and with their defaults. It holds no secret. */
 export interface Stack<Each extends Cluster = Cluster> {
+  /** The fleet's, which is also that of the Pulumi stack with its hub. */
   readonly name: string;
   /** The Pulumi project's name. */
   readonly project: string;
   /** The project's folder. */
   readonly folder: string;
-  /** Sorted by name. */
+  /** Sorted by name. In a group's stack, only its own and the hub. */
   readonly clusters: readonly Each[];
   readonly hub: Each | undefined;
+  /** Every cluster of the fleet. */
+  readonly members: readonly Member[];
+  /** The one Pulumi stack that is being run. Without it, the fleet is seen whole. */
+  readonly part?: Part;
+  readonly hasInventory: boolean;
   readonly images: Cluster["images"];
   readonly protect: boolean;
   readonly accept?: Accept;
-  /** The entries of `flotilla:secrets`. */
+  /** The entries of `flotilla:secrets`, of any of the fleet's stacks. */
   readonly secretNames: readonly string[];
   /** True offline, if Pulumi ESC may supply further secrets. */
   readonly unseenSecrets?: boolean;
@@ -76,8 +97,18 @@ export function generationOf({ rotate }: Cluster, credential: string): number {
 }
 
 /** The arguments that every component takes from its cluster. A component knows only the overrides of its `images`. */
-export function scopeOf({ id, images, workloadDefaults, readiness }: Cluster, known: Images = IMAGES): ScopeSettings {
+export function scopeOf(
+  { id, fleet, images, workloadDefaults, readiness }: Cluster,
+  known: Images = IMAGES,
+): ScopeSettings {
   const overrides = Object.fromEntries(Object.entries(images.overrides ?? {}).filter(([name]) => name in known));
   const { logins: _, ...own } = images;
-  return { clusterId: id, images: { ...own, overrides }, workloadDefaults, readiness, logWarnings: false };
+  return {
+    clusterId: id,
+    owner: fleet,
+    images: { ...own, overrides },
+    workloadDefaults,
+    readiness,
+    logWarnings: false,
+  };
 }

@@ -12,8 +12,11 @@ import {
 import { isAccepted } from "./accept";
 import { checkStack } from "./check";
 import { needsOf } from "./features";
-import { FLEET_NAME, Fleet, type FleetArgs } from "./fleet";
+import { mayNeedMesh } from "./features/kilo/hub-change";
+import { type FleetArgs, fleetInSteps } from "./fleet";
+import { groupsAmong, isOwn, isWhole, ownClusters, pulumiStackOf } from "./groups";
 import { checkLoginsUsed } from "./logins/check";
+import { foldAlike } from "./many";
 import type { Cluster } from "./model";
 import { PatchHistory } from "./patches/history";
 import { checkContents, type LookInside } from "./recording/check-contents";
@@ -23,22 +26,34 @@ import { checkPods } from "./recording/check-pods";
 import { impliedRequirements, lessProvided } from "./recording/implied";
 import { type Order, orderOf, withOrder } from "./recording/order";
 import { record } from "./recording/record";
-import { objectsByCluster, type RecordedObject, type Recording } from "./recording/recording";
+import { objectsByCluster, type RecordedCluster, type RecordedObject, type Recording } from "./recording/recording";
 import { type RecordedRelease, releasesByCluster } from "./recording/releases";
+import { checkStackSecrets, namingStack } from "./recording/sections";
 import { emptyRetired } from "./retire";
 import { withoutIncluded } from "./stack/included";
-import type { FullStack } from "./stack/schema";
+import type { FullCluster, FullStack } from "./stack/schema";
 import { mergeSources, type Settings } from "./stack/settings";
-import { type Sources, sourcesFromFile } from "./stack/sources";
+import { type Sources, secretsOf, sourcesFromFile } from "./stack/sources";
 import { parseStack } from "./stack/stack";
+import { guardsRemovals } from "./states";
 import { checkConventions } from "./user-features/conventions";
 
 /** The problems as a user gets them: each with its file and line, and with no text of an included file. */
-function placedIn({ included, placeOf }: Settings, problems: readonly Problem[]): Problem[] {
-  return problems.map((problem) => ({
-    ...withoutIncluded(problem, included),
-    place: problem.place ?? placeOf(problem.path),
-  }));
+function placedIn({ included, placeOf, rows }: Settings, problems: readonly Problem[]): Problem[] {
+  return problems.map((problem) => {
+    const [top, name] = problem.path;
+    const [place, row] = [
+      problem.place ?? placeOf(problem.path),
+      top === "clusters" ? rows?.get(String(name)) : undefined,
+    ];
+    return { ...withoutIncluded(problem, included), place, ...(row && !place?.startsWith(`${row}:`) && { row }) };
+  });
+}
+
+/** A stack's run shows the warnings of its own clusters. The fleet's own stack also shows those of the whole. */
+function concerns(stack: FullStack, { severity, path: [top, name] }: Problem): boolean {
+  if (severity === "error" || top === undefined) return true;
+  return isOwn(stack, (top === "clusters" && stack.members.find((each) => each.name === name)) || {});
 }
 
 function unaccepted(stack: FullStack | undefined, problems: readonly Problem[]): Problem[] {
@@ -46,7 +61,8 @@ function unaccepted(stack: FullStack | undefined, problems: readonly Problem[]):
 }
 
 function refusalOf(settings: Settings, stack: FullStack | undefined, problems: readonly Problem[]): ProblemsError {
-  return new ProblemsError(placedIn(settings, unaccepted(stack, problems)), `Stack ${settings.stackName}`);
+  const subject = `Stack ${pulumiStackOf(settings.stackName, settings.part ?? {})}`;
+  return new ProblemsError(placedIn(settings, unaccepted(stack, problems)), subject, undefined, foldAlike);
 }
 
 /** What each feature requires of the cluster, by its key. */
@@ -75,22 +91,23 @@ export class Plan {
     earlier: readonly Problem[],
     private readonly patches = new PatchHistory(),
   ) {
-    const { order, problems: ofOrder } = orderOf(stack.clusters, recorded, (cluster) => statedBy(stack, cluster));
+    const own = ownClusters(stack);
+    const { order, problems: ofOrder } = orderOf(own, recorded, (cluster) => statedBy(stack, cluster));
     this.order = order;
     this.recording = withOrder(recorded, order);
     this.objects = objectsByCluster(this.recording);
     this.releases = releasesByCluster(this.recording);
-    const inCharts = stack.clusters.flatMap((each) => checkContents(each, this.objectsOf(each), this.releasesOf(each)));
-    const found = stack.clusters.flatMap((cluster) =>
+    const inCharts = own.flatMap((each) => checkContents(each, this.objectsOf(each), this.releasesOf(each)));
+    const found = own.flatMap((cluster) =>
       [checkPods, checkDuplicates].flatMap((check) => this.findIn(cluster, (objects) => check(cluster, objects))),
     );
     const ofFeatures = stack.catalog.features.flatMap((feature) => {
       const needs = needsOf(feature, stack);
-      return stack.clusters.flatMap((each) =>
+      return own.flatMap((each) =>
         this.findIn(each, (objects) => feature.checkObjects?.(stack, each, objects, needs) ?? []),
       );
     });
-    const ofMet = stack.clusters.flatMap((each) =>
+    const ofMet = own.flatMap((each) =>
       this.findIn(each, (objects) => checkMet(each, objects, () => Object.values(statedBy(stack, each)).flat())),
     );
     const all = [
@@ -100,7 +117,8 @@ export class Plan {
       ...found,
       ...inCharts,
       ...ofFeatures,
-      ...checkLoginsUsed(stack, this.recording),
+      ...(isWhole(stack) ? checkLoginsUsed(stack, this.recording) : []),
+      ...checkStackSecrets(sources, stack, this.recording),
     ];
     this.warnings = unaccepted(stack, all);
     this.accepted = all.filter((problem) => isAccepted(stack, problem));
@@ -109,7 +127,7 @@ export class Plan {
 
   /** What each cluster must already have, by its name. */
   get requirements(): Record<string, Requirement[]> {
-    return Object.fromEntries(this.stack.clusters.map((cluster) => [cluster.name, this.requirementsOf(cluster)]));
+    return Object.fromEntries(ownClusters(this.stack).map((cluster) => [cluster.name, this.requirementsOf(cluster)]));
   }
 
   objectsOf(cluster: Cluster): readonly RecordedObject[] {
@@ -144,7 +162,7 @@ export class Plan {
 
   /** Each problem as text, less the warnings that the stack accepts. */
   format(problems: readonly Problem[]): string[] {
-    return this.placed(unaccepted(this.stack, problems)).map((problem) => formatProblem(problem));
+    return foldAlike(this.placed(unaccepted(this.stack, problems))).map((problem) => formatProblem(problem));
   }
 
   refuseErrors(problems: readonly Problem[]): void {
@@ -157,33 +175,58 @@ export function loadStack(sources: Sources): { settings: Settings; stack: FullSt
   const settings = mergeSources(sources);
   const { stack: parsed, problems } = parseStack(settings);
   const stack = parsed && emptyRetired(parsed);
-  const all = [...problems, ...(stack ? checkStack(stack) : [])];
+  const groups = groupsAmong(settings.members).filter((group) => (sources.part ?? { group }).group === group);
+  const all = [
+    ...problems,
+    ...groups.flatMap((group) => sources.groupFile?.(group)?.problems ?? []),
+    ...(stack
+      ? checkStack(stack)
+          .filter((each) => concerns(stack, each))
+          .map((each) => namingStack(stack, each))
+      : []),
+  ];
   if (!stack || all.some(isError)) throw refusalOf(settings, stack, all);
   return { settings, stack, warnings: all };
 }
 
 /** A fleet's arguments with placeholders for all that only a real run knows. */
-export function offlineArgs(stack: FullStack, secrets: Sources["secrets"]): FleetArgs {
+export function offlineArgs(stack: FullStack, sources: Sources): FleetArgs {
   return {
     stack,
     access: ({ id }) => ({ kubeconfig: placeholder(id, "kubeconfig"), server: `https://${id}.placeholder.invalid` }),
-    secret: (name) => pulumi.secret(placeholder("secrets", name, secrets[name] ?? "")),
+    secret: (name, { group }) =>
+      pulumi.secret(placeholder("secrets", name, secretsOf(sources, group).secrets[name] ?? "")),
   };
+}
+
+function recordedCluster(cluster: FullCluster): RecordedCluster {
+  const { id, name, role, context, wave, group } = cluster;
+  return { id, name, role, context, wave, ...(group && { group }), ...(mayNeedMesh(cluster) && { mayNeedMesh: true }) };
 }
 
 export async function plan(sources: Sources, lookInside?: LookInside): Promise<Plan> {
   const { settings, stack, warnings: ofSettings } = loadStack(sources);
   const patches = new PatchHistory();
   const recording = await record(
-    stack.name,
-    () => new Fleet(FLEET_NAME, { ...offlineArgs(stack, sources.secrets), patcherOf: patches.patcherOf }),
+    pulumiStackOf(stack.name, stack.part ?? {}),
+    fleetInSteps({ ...offlineArgs(stack, sources), patcherOf: patches.patcherOf }),
     stack.project,
   );
-  const warnings = [...ofSettings, ...checkConventions(stack, recording), ...(await patches.check())];
+  const warnings = [
+    ...ofSettings,
+    ...checkConventions(stack, recording),
+    ...(await patches.check((cluster) => isWhole(stack) || cluster !== stack.hub)),
+  ];
   if (warnings.some(isError)) throw refusalOf(settings, stack, warnings);
-  const clusters = stack.clusters.map(({ id, name, role, context }) => ({ id, name, role, context }));
+  const clusters = ownClusters(stack).map(recordedCluster);
   const inside = (await lookInside?.(recording, stack)) ?? { recording, problems: [] };
-  return new Plan(settings, stack, { ...inside.recording, clusters }, [...warnings, ...inside.problems], patches);
+  return new Plan(
+    settings,
+    stack,
+    { ...inside.recording, clusters, ...(guardsRemovals(stack) && { guardsRemovals: true }) },
+    [...warnings, ...inside.problems],
+    patches,
+  );
 }
 
 /** Offline. The stack's name comes from the file's, unless it is given. */

@@ -23,11 +23,6 @@ export function emptyRetired<Whole extends WholeStack>(stack: Whole): Whole {
   return { ...stack, clusters, hub: clusters.find(({ role }) => role === "hub") };
 }
 
-/** The clusters that a run talks to. */
-export function livingClusters({ clusters }: WholeStack): Cluster[] {
-  return clusters.filter(({ retire }) => retire !== "dead");
-}
-
 /** A dummy kubeconfig. A dead cluster's context may be gone, and its address may belong to somebody else. */
 export const NO_ACCESS: Access = {
   kubeconfig: JSON.stringify({ apiVersion: "v1", kind: "Config", "current-context": "retired-as-dead" }),

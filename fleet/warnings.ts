@@ -7,6 +7,8 @@ export const FLEET_WARNINGS = {
   "unread-key": "A key stands where Flotilla does not read it.",
   "misplaced-cluster": "Something that looks like a cluster stands outside `flotilla:clusters`.",
   "faulty-unused-profile": "A profile that no cluster uses has a fault.",
+  "placeholder-not-filled": "A cluster without `vars` has a placeholder for one.",
+  "stack-too-large": "One Pulumi stack has more than 25 clusters.",
   "conflict-marker": "A file holds one of git's conflict markers.",
   "yaml-directive": "A file has a YAML directive, which changes nothing.",
   "ambiguous-path": "Under `stackConfigDir`, a relative path also leads to a file in the project's folder.",

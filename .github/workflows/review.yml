@@ -1,4 +1,4 @@
-# One comment for each stack on a pull request. Flotilla's docs/environments.md says how to set this up.
+# One comment for each fleet on a pull request. Flotilla's docs/environments.md says how to set this up.
 name: Review
 
 # Never pull_request_target: a review runs the branch's code.
@@ -31,7 +31,14 @@ jobs:
       - id: list
         run: |
           cd "./$(yq '.stackConfigDir // "."' Pulumi.yaml)"
-          all=$(jq -cn '$ARGS.positional | map(ltrimstr("Pulumi.") | rtrimstr(".yaml"))' --args Pulumi.*.yaml)
+          fleets=()
+          for file in Pulumi.*.yaml; do
+            # A group's file lies beside its fleet's, and holds no settings. The fleet's review covers it.
+            fleet="${file%.*.yaml}.yaml"
+            if [ "$fleet" != Pulumi.yaml ] && [ -e "$fleet" ] && ! grep -qE '\b(clusters|extends|inventory)"?:' "$file"; then continue; fi
+            fleets+=("$file")
+          done
+          all=$(jq -cn '$ARGS.positional | map(ltrimstr("Pulumi.") | rtrimstr(".yaml"))' --args "${fleets[@]}")
           echo "all=$all" >> "$GITHUB_OUTPUT"
 
   offline:

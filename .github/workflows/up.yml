@@ -1,4 +1,5 @@
-# Runs `pulumi up` for one stack, in the GitHub environment of its name. Deploy calls it, and so can you.
+# Deploys one fleet, a job for each of its Pulumi stacks, in the GitHub environment of the fleet's name.
+# Deploy calls it, and so can you.
 name: Up
 
 on:
@@ -10,35 +11,62 @@ on:
   workflow_dispatch:
     inputs:
       stack:
-        description: A stack that FLOTILLA_STACKS lists
+        description: A fleet that FLOTILLA_STACKS lists
         type: string
         required: true
 
 permissions: {}
 
+# A cancelled update leaves its stack locked, so a newer run waits.
+concurrency:
+  group: up-${{ inputs.stack }}
+  cancel-in-progress: false
+
 jobs:
-  up:
+  plan:
     if: contains(fromJSON(vars.FLOTILLA_STACKS || '[]'), inputs.stack) && github.ref == 'refs/heads/main'
-    runs-on: ${{ vars.FLOTILLA_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 180
-    environment: ${{ inputs.stack }}
-    # A cancelled update leaves the stack locked, so a newer run waits.
-    concurrency:
-      group: up-${{ inputs.stack }}
-      cancel-in-progress: false
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
     permissions:
       contents: read
+    outputs:
+      batches: ${{ steps.list.outputs.batches }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: ./.github/actions/setup
-      - uses: ./.github/actions/connect
-        with:
-          kubeconfig: ${{ secrets.KUBECONFIG_DATA }}
-      - run: pulumi up --stack "$STACK" --yes --non-interactive --suppress-outputs
+      - id: list
+        run: |
+          batches=$(npx --no -- flotilla stacks --stack "$STACK" --json)
+          echo "batches=$batches" >> "$GITHUB_OUTPUT"
         env:
           STACK: ${{ inputs.stack }}
-          PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
-          PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
-          PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+
+  # A hub that is new, or has a new key, goes before every wave. Otherwise this job does nothing.
+  hub:
+    needs: plan
+    if: contains(fromJSON(vars.FLOTILLA_STACKS || '[]'), inputs.stack) && contains(needs.plan.outputs.batches, format('"{0}.', inputs.stack))
+    uses: ./.github/workflows/batch.yml
+    with:
+      fleet: ${{ inputs.stack }}
+      stacks: '["--new-hub"]'
+    secrets: inherit
+    permissions:
+      contents: read
+
+  batches:
+    needs: [plan, hub]
+    if: ${{ !cancelled() && needs.plan.result == 'success' && contains(fromJSON('["success", "skipped"]'), needs.hub.result) && contains(fromJSON(vars.FLOTILLA_STACKS || '[]'), inputs.stack) }}
+    # One after another, and a failure cancels those that have not begun.
+    strategy:
+      max-parallel: 1
+      fail-fast: true
+      matrix: ${{ fromJSON(needs.plan.outputs.batches) }}
+    uses: ./.github/workflows/batch.yml
+    with:
+      fleet: ${{ inputs.stack }}
+      stacks: ${{ toJSON(matrix.stacks) }}
+    secrets: inherit
+    permissions:
+      contents: read

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { UserError } from "../../components/common";
 import { shellWord } from "../../fleet/live/requirements";
 import { isFolder, type RecordedRelease } from "../../fleet/recording/releases";
-import { run } from "../run";
+import { run } from "../../fleet/run";
 
 /** What charts see as the cluster's version. Helm's own default depends on how it was built. */
 const KUBERNETES_VERSION = "1.34.0";

@@ -1,7 +1,7 @@
 /** What `flotilla check --json` prints. Its fields are public API, so add to them and remove none. */
 
 import { formatPath, isError, type Problem } from "../../components/common";
-import { linksOf } from "../../fleet/features/kilo/links";
+import { type Link, linksOf } from "../../fleet/features/kilo/links";
 import type { Cluster } from "../../fleet/model";
 import type { Plan } from "../../fleet/plan";
 import { type Host, placements } from "../../fleet/recording/placement";
@@ -10,10 +10,10 @@ import { withContents } from "../charts/option";
 const VERSION = 1;
 const PLACE = /^(.*?)(?::(\d+))?(?::(\d+))?$/s;
 
-function problemJson({ severity, code, place, path, cause, fix }: Problem): object {
+function problemJson({ severity, code, place, row, path, cause, fix }: Problem): object {
   const [, file, ...position] = (place === undefined ? undefined : PLACE.exec(place)) ?? [];
   const [line, column] = position.map((digits) => (digits ? Number(digits) : undefined));
-  return { severity, code, file, line, column, path: formatPath(path), cause, fix };
+  return { severity, code, file, line, column, row, path: formatPath(path), cause, fix };
 }
 
 function hostsJson(hosts: readonly Host[]): object {
@@ -38,19 +38,31 @@ function clusterJson(plan: Plan, cluster: Cluster): object {
     version,
     seen: contents !== undefined,
   }));
-  return { name: cluster.name, role: cluster.role, workloads, charts };
+  return { name: cluster.name, role: cluster.role, group: cluster.group, workloads, charts };
+}
+
+/** Those with an end on one of the clusters. */
+export function linksAmong({ recording }: Plan, clusters: readonly Cluster[]): Link[] {
+  const ids = new Set(clusters.map(({ id }) => id));
+  return linksOf(recording).filter(({ from, to }) => ids.has(from) || ids.has(to));
 }
 
 /** A stack with errors has no plan, and so no clusters or links. */
-export function checkJson(stack: string, passes: boolean, problems: readonly Problem[], plan?: Plan): string {
+export function checkJson(
+  stack: string,
+  passes: boolean,
+  problems: readonly Problem[],
+  plan?: Plan,
+  clusters: readonly Cluster[] = [],
+): string {
   const report = {
     version: VERSION,
     stack,
     passes,
     problems: problems.toSorted((a, b) => Number(isError(b)) - Number(isError(a))).map(problemJson),
     accepted: plan?.placed(plan.accepted).map(problemJson) ?? [],
-    clusters: plan?.stack.clusters.map((cluster) => clusterJson(plan, cluster)) ?? [],
-    links: plan ? linksOf(plan.recording) : [],
+    clusters: plan ? clusters.map((cluster) => clusterJson(plan, cluster)) : [],
+    links: plan ? linksAmong(plan, clusters) : [],
   };
   return JSON.stringify(report, undefined, 2);
 }

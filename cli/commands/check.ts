@@ -1,7 +1,9 @@
 import { type Command, Option } from "commander";
-import { count, ProblemsError } from "../../components/common";
-import { type Link, linksOf } from "../../fleet/features/kilo/links";
+import { count, type Problem, ProblemsError } from "../../components/common";
+import type { Link } from "../../fleet/features/kilo/links";
 import { mermaid } from "../../fleet/features/kilo/mermaid";
+import { sectionsOf } from "../../fleet/groups";
+import { onceIfAlike } from "../../fleet/many";
 import type { Cluster } from "../../fleet/model";
 import { type Plan, planFile } from "../../fleet/plan";
 import { type Placement, placements } from "../../fleet/recording/placement";
@@ -9,7 +11,8 @@ import { describeObject, isObject } from "../../fleet/recording/recording";
 import { isRelease } from "../../fleet/recording/releases";
 import { stackNameOf } from "../../fleet/stack/sources";
 import { chartOpener, chartsOption, unseenNotes, withContents } from "../charts/option";
-import { checkJson } from "../check/json";
+import { checkJson, linksAmong } from "../check/json";
+import { concerning, type Selection, selected, withSelection } from "../selection";
 import { planOf, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
 import { table } from "../table";
 
@@ -21,12 +24,18 @@ function describeHosts({ workload, hosts, maybe }: Placement): string {
   return [sure, open].filter(Boolean).join("; ") || "no declared node";
 }
 
-function describeCluster(plan: Plan, cluster: Cluster): string {
-  const rows = placements(cluster, withContents(plan, cluster)).map((each) => [
-    describeObject(each.workload.inputs),
-    describeHosts(each),
-  ]);
-  return `${cluster.name} (${cluster.role})\n${table(rows.length > 0 ? rows : [["no workload"]], "  ")}`;
+function describeClusters(plan: Plan, clusters: readonly Cluster[]): string[] {
+  const described = clusters.map((cluster) => {
+    const rows = placements(cluster, withContents(plan, cluster)).map((each) => [
+      describeObject(each.workload.inputs),
+      describeHosts(each),
+    ]);
+    return {
+      name: cluster.name,
+      text: `${cluster.name} (${cluster.role})\n${table(rows.length > 0 ? rows : [["no workload"]], "  ")}`,
+    };
+  });
+  return onceIfAlike(described);
 }
 
 /** Two rows for each link: each end's endpoint, and the ranges that the other end routes to it. */
@@ -48,42 +57,50 @@ function describeLinks({ stack }: Plan, links: readonly Link[]): string[] {
   return links.length > 0 ? [`Links\n${table(rows, "  ")}`] : [];
 }
 
-function graph({ stack, recording }: Plan): string {
-  const links = linksOf(recording);
+function graph(plan: Plan, shown: readonly Cluster[]): string {
+  const links = linksAmong(plan, shown);
+  const ids = new Set([...shown.map(({ id }) => id), ...links.flatMap(({ from, to }) => [from, to])]);
   const advertised = new Map(
     links.flatMap(({ from, to, fromRanges, toRanges }) => [[from, fromRanges] as const, [to, toRanges] as const]),
   );
-  const clusters = stack.clusters.map(({ id, name, role, kilo }) => ({
-    id,
-    hub: role === "hub",
-    lines: [name, ...(kilo?.gateway ? [kilo.gateway.endpoint ?? "behind NAT"] : []), ...(advertised.get(id) ?? [])],
-  }));
+  const clusters = plan.stack.clusters
+    .filter(({ id }) => ids.has(id))
+    .map(({ id, name, role, kilo }) => ({
+      id,
+      hub: role === "hub",
+      lines: [name, ...(kilo?.gateway ? [kilo.gateway.endpoint ?? "behind NAT"] : []), ...(advertised.get(id) ?? [])],
+    }));
   return mermaid({ clusters, links });
 }
 
-interface CheckOptions extends StackOptions {
+interface CheckOptions extends StackOptions, Selection {
   readonly graph?: boolean;
   readonly json?: boolean;
   readonly strict?: boolean;
 }
 
-function passes({ warnings }: Plan, { strict }: CheckOptions): boolean {
-  return !strict || warnings.length === 0;
+function warningsOf({ stack, warnings }: Plan, options: CheckOptions): Problem[] {
+  return concerning(stack, options, warnings);
+}
+
+function passes(plan: Plan, options: CheckOptions): boolean {
+  return !options.strict || warningsOf(plan, options).length === 0;
 }
 
 function summary(plan: Plan, options: CheckOptions): string {
-  const { stack, recording, warnings, accepted } = plan;
+  const { stack, recording, accepted } = plan;
+  const [warnings, clusters, stacks] = [warningsOf(plan, options), selected(stack, options), sectionsOf(stack).length];
   const charts = recording.resources.filter(isRelease).length;
   const totals = [
-    count(stack.clusters.length, "cluster"),
+    count(stack.clusters.length, "cluster") + (stacks > 1 ? ` in ${stacks} Pulumi stacks` : ""),
     count(recording.resources.filter(isObject).length, "object"),
     ...(charts > 0 ? [count(charts, "chart")] : []),
     `${count(warnings.length, "warning")}${accepted.length > 0 ? ` (and ${accepted.length} accepted)` : ""}`,
   ];
   const verdict = `Stack ${stack.name} ${passes(plan, options) ? "passes" : "fails --strict"}: ${totals.join(", ")}.`;
   const hint = "Mend each warning, or put its code in flotilla:accept.";
-  const sections = stack.clusters.map((cluster) => describeCluster(plan, cluster));
-  const links = describeLinks(plan, linksOf(recording));
+  const sections = describeClusters(plan, clusters);
+  const links = describeLinks(plan, linksAmong(plan, clusters));
   return [...sections, ...links, ...unseenNotes(plan), warnings.length > 0 ? `${hint}\n${verdict}` : verdict].join(
     "\n\n",
   );
@@ -91,15 +108,23 @@ function summary(plan: Plan, options: CheckOptions): string {
 
 /** Each of these two prints its report, and says whether the stack passes. */
 async function reportAsText(options: CheckOptions): Promise<boolean> {
-  const plan = await planOf(options);
-  console.log(options.graph ? graph(plan) : summary(plan, options));
+  const plan = await planOf(options, (checked) => warningsOf(checked, options));
+  console.log(options.graph ? graph(plan, selected(plan.stack, options)) : summary(plan, options));
   return passes(plan, options);
 }
 
 async function reportAsJson(options: CheckOptions): Promise<boolean> {
   try {
     const plan = await planFile(stackFileOf(options), undefined, chartOpener(options)?.lookInside);
-    console.log(checkJson(plan.stack.name, passes(plan, options), plan.placed(plan.warnings), plan));
+    console.log(
+      checkJson(
+        plan.stack.name,
+        passes(plan, options),
+        plan.placed(warningsOf(plan, options)),
+        plan,
+        selected(plan.stack, options),
+      ),
+    );
     return passes(plan, options);
   } catch (cause) {
     if (!(cause instanceof ProblemsError)) throw cause;
@@ -109,7 +134,7 @@ async function reportAsJson(options: CheckOptions): Promise<boolean> {
 }
 
 export function addCheckCommand(program: Command): void {
-  withStackOptions(program.command("check"))
+  withSelection(withStackOptions(program.command("check")))
     .description("list every problem, then which workload lands on which declared node, and the mesh's links")
     .addOption(chartsOption())
     .option("--strict", "fail on a warning too, unless flotilla:accept has its code")

@@ -1,21 +1,38 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
 import { stringify } from "yaml";
-import { count, groupBy, UserError } from "../../components/common";
+import { count, groupBy, sortedEntries, UserError } from "../../components/common";
+import type { Cluster } from "../../fleet/model";
 import type { Plan } from "../../fleet/plan";
 import { componentOf } from "../../fleet/recording/recording";
 import { chartsOption, unseenNotes } from "../charts/option";
 import { filesOfRelease } from "../charts/render";
+import { concerning, isSelective, type Selection, selected, withSelection } from "../selection";
 import { planOf, type StackOptions, withStackOptions } from "../stack-option";
 
 const HEADER = "# Written by flotilla render, which overwrites or removes this file. Secrets hold placeholders.\n";
 // Kubernetes reads YAML 1.1, in which an unquoted `on` is a boolean.
 const FORMAT = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false, sortMapEntries: true } as const;
 
+/** Most objects differ between clusters only in their metadata, so each top-level field is written once. */
+function yamlWriter(): (document: object) => string {
+  const written = new Map<string, string>();
+  const write = ([key, value]: readonly [string, unknown]): string => {
+    const json = JSON.stringify([key, value]);
+    if (!written.has(json)) written.set(json, stringify({ [key]: value }, FORMAT));
+    return written.get(json) ?? "";
+  };
+  return (document) =>
+    sortedEntries({ ...document })
+      .map(write)
+      .join("") || stringify(document, FORMAT);
+}
+
 /** One file for each component of each cluster, and those of its charts, by path. */
-function renderFiles(plan: Plan, out: string): Map<string, string> {
-  const files = plan.stack.clusters.flatMap((cluster) => {
+function renderFiles(plan: Plan, clusters: readonly Cluster[], out: string): Map<string, string> {
+  const toYaml = yamlWriter();
+  const files = clusters.flatMap((cluster) => {
     const components = Array.from(
       groupBy(plan.objectsOf(cluster), componentOf),
       ([component, objects]) => [component, objects.map(({ inputs }) => inputs)] as const,
@@ -23,7 +40,7 @@ function renderFiles(plan: Plan, out: string): Map<string, string> {
     return [...components, ...plan.releasesOf(cluster).flatMap(filesOfRelease)].map(
       ([name, documents]): [string, string] => [
         join(out, cluster.name, `${name}.yaml`),
-        HEADER + documents.map((each) => `---\n${stringify(each, FORMAT)}`).join(""),
+        HEADER + documents.map((each) => `---\n${toYaml(each)}`).join(""),
       ],
     );
   });
@@ -45,9 +62,9 @@ function yamlFilesIn(out: string): string[] {
   );
 }
 
-/** Replaces an earlier rendering, and leaves every other file alone. */
-function writeFiles(files: ReadonlyMap<string, string>, out: string): void {
-  const present = yamlFilesIn(out);
+/** Replaces an earlier rendering, or its part for `only` these clusters. It leaves every other file alone. */
+function writeFiles(files: ReadonlyMap<string, string>, out: string, only?: readonly Cluster[]): void {
+  const present = yamlFilesIn(out).filter((file) => only?.some(({ name }) => name === basename(dirname(file))) ?? true);
   const foreign = present.find((file) => files.has(file) && !isOurs(file));
   if (foreign)
     throw new UserError(
@@ -64,14 +81,15 @@ function writeFiles(files: ReadonlyMap<string, string>, out: string): void {
 }
 
 export function addRenderCommand(program: Command): void {
-  withStackOptions(program.command("render"))
+  withSelection(withStackOptions(program.command("render")))
     .description("write every object as YAML, with placeholders for secrets")
     .requiredOption("-o, --out <dir>", "gets a folder for each cluster")
     .addOption(chartsOption())
-    .action(async (options: StackOptions & { out: string }) => {
-      const plan = await planOf(options);
-      const files = renderFiles(plan, options.out);
-      writeFiles(files, options.out);
+    .action(async (options: StackOptions & Selection & { out: string }) => {
+      const plan = await planOf(options, ({ stack, warnings }) => concerning(stack, options, warnings));
+      const clusters = selected(plan.stack, options);
+      const files = renderFiles(plan, clusters, options.out);
+      writeFiles(files, options.out, isSelective(options) ? clusters : undefined);
       console.log(`Wrote ${count(files.size, "file")} to ${options.out}.`);
       for (const note of unseenNotes(plan)) console.error(note);
     });

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { suggest } from "../../components/common";
 import { chartOpener, chartsOption } from "../charts/option";
-import { compareLive } from "../review/compare/live";
+import { withAmbientStack } from "../live-stack";
+import { compareLiveFleet } from "../review/compare/live-fleet";
 import { compareOffline } from "../review/compare/offline";
 import { GATES, type Gate, gateFailure, isGate } from "../review/gates";
 import { DEFAULT_MAX_BYTES, LEAST_MAX_BYTES, toMarkdown } from "../review/markdown";
@@ -39,9 +40,7 @@ function checkUsage({ base, live, refresh, failOn }: ReviewOptions, command: Com
 
 async function review(options: ReviewOptions, command: Command): Promise<Report> {
   if (options.base) return buildReport(await compareOffline(stackFileOf(options), options.base, chartOpener(options)));
-  const named = command.getOptionValueSource("stack") !== "default";
-  const stack = named ? options.stack : process.env.PULUMI_STACK || options.stack;
-  return buildReport(await compareLive(stack, options.refresh ?? false));
+  return buildReport(await compareLiveFleet(withAmbientStack(options, command).stack, options.refresh ?? false));
 }
 
 export function addReviewCommand(program: Command): void {

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { run } from "../run";
+import { run } from "../../fleet/run";
 import { type Files, inScratchFolder } from "./folder";
 import { originOf } from "./origin";
 

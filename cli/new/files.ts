@@ -13,6 +13,8 @@ const WORKFLOW_FILES = [
   ".github/actions/connect/action.yml",
   ".github/actions/setup/action.yml",
   ".github/dependabot.yml",
+  ".github/workflows/batch.yml",
+  ".github/workflows/catch-up.yml",
   ".github/workflows/deploy.yml",
   ".github/workflows/drift.yml",
   ".github/workflows/review.yml",

@@ -1,4 +1,5 @@
 import type { Action } from "./findings/changes";
+import { blocksDeployment } from "./findings/stacks";
 import type { Report } from "./report";
 
 function performs(action: Action): (report: Report) => boolean {
@@ -15,7 +16,7 @@ export const GATES = {
   rotate: ({ rotations }) => rotations.length > 0,
   grant: ({ access }) => access.some(({ grants }) => grants.length > 0),
   admin: ({ access }) => access.some(({ alarms }) => alarms),
-  blocked: ({ changes }) => changes.some(({ blocked }) => blocked),
+  blocked: ({ changes, hazards }) => changes.some(({ blocked }) => blocked) || hazards.some(blocksDeployment),
   drift: ({ drift }) => drift.length > 0,
   skipped: ({ skipped }) => skipped.length > 0,
 } satisfies Record<string, (report: Report) => boolean>;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { count } from "../../components/common";
+import { count, groupBy } from "../../components/common";
 import type { Findings } from "./findings";
 import type { Action } from "./findings/changes";
 
@@ -45,11 +45,26 @@ function withOthers(findings: Findings): string {
   return ofObjects === NO_CHANGES ? others : `${ofObjects}; ${others}`;
 }
 
+function withHazards({ hazards }: Findings, rest: string): string {
+  const words = {
+    move: "to move",
+    dropped: "removed unretired",
+    vanished: "removed unretired",
+    "lock-out": "that may be locked out",
+  };
+  const parts = Array.from(
+    groupBy(hazards, ({ kind }) => words[kind]),
+    ([what, own]) => `${count(own.flatMap(({ clusters }) => clusters).length, "cluster")} ${what}`,
+  );
+  if (parts.length === 0) return rest;
+  return rest === NO_CHANGES ? parts.join(", ") : `${parts.join(", ")}; ${rest}`;
+}
+
 /** The whole report in one line, the most serious finding first. It holds none of the user's text. */
 export function verdictOf(findings: Findings): string {
   const { mode, errors, skipped, programChanges } = findings;
   if (errors.length > 0) return mode === "live" ? "the preview failed" : "the review failed";
-  const seen = withOthers(findings);
+  const seen = withHazards(findings, withOthers(findings));
   if (programChanges.length > 0)
     return `the program has changed, with unknown effects${seen === NO_CHANGES ? "" : `; also ${seen}`}`;
   return skipped.length > 0 ? `${count(skipped.length, "cluster")} skipped; otherwise ${seen}` : seen;

@@ -15,6 +15,13 @@ const FROM_FILE: Json = {
   additionalProperties: false,
 };
 
+/** In a cluster or a profile, `vars` can fill in any key or value. */
+const PLACEHOLDER: Json = { type: "string", pattern: "\\$\\{(vars|cluster)\\.[^}]*\\}" };
+
+function takesVars([top, , key]: Path): boolean {
+  return (top === "clusters" || top === "profiles") && key !== undefined;
+}
+
 /** Pulumi writes these itself. */
 const PULUMI_KEYS: Record<string, Json> = {
   encryptionsalt: { type: "string", description: "The salt of the stack's passphrase." },
@@ -43,8 +50,12 @@ class Loosener {
   value(json: Json, path: Path, others: readonly Json[] = []): Json {
     const { description, default: fallback, ...shape } = json;
     const off: Json[] = this.catalog.isSwitch(path) ? [{ const: false }] : [];
-    const anyOf = [...this.forms(shape, path), ...off, ...others, { type: "null" as const }];
+    const anyOf = [...this.forms(shape, path), ...this.filled(path), ...off, ...others, { type: "null" as const }];
     return { description, default: fallback, anyOf };
+  }
+
+  private filled(path: Path): Json[] {
+    return takesVars(path) ? [this.definitions.refer(PLACEHOLDER)] : [];
   }
 
   private forms(json: Json, path: Path): Json[] {
@@ -53,7 +64,7 @@ class Loosener {
     const types = typesOf(json);
     if (types.includes("object")) return [this.definitions.refer(this.map(json, path))];
     const items = schemaOrNothing(json.items);
-    if (items) return [{ ...json, items: { anyOf: this.forms(items, [...path, 0]) } }];
+    if (items) return [{ ...json, items: { anyOf: [...this.forms(items, [...path, 0]), ...this.filled(path)] } }];
     return types.includes("string") ? [json, this.definitions.refer(FROM_FILE)] : [json];
   }
 
@@ -66,6 +77,8 @@ class Loosener {
       ...json,
       // Another file or a profile may give a map's other keys, but nothing merges into a list.
       ...(path.some((step) => typeof step === "number") && { required }),
+      ...(json.propertyNames &&
+        takesVars(at) && { propertyNames: { anyOf: [json.propertyNames as Json, ...this.filled(at)] } }),
       ...(json.properties && { properties: Object.fromEntries(properties) }),
       ...(entries && { additionalProperties: this.value(entries, [...at, "*"]) }),
     };

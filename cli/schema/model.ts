@@ -41,6 +41,7 @@ export function stackKeys({ stackSchema }: Catalog): Record<string, Json> {
     ...keys,
     extends: { description: LOADER_KEYS.extends, type: "array", items: { type: "string" } },
     features: { description: LOADER_KEYS.features, type: "array", items: { type: "string" } },
+    inventory: { description: LOADER_KEYS.inventory, type: "array", items: { type: "string" } },
     profiles: {
       description: LOADER_KEYS.profiles,
       type: "object",

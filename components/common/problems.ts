@@ -12,6 +12,8 @@ export interface Problem {
   readonly fix: string;
   /** `file:line:column`, where the path alone would not lead to it. */
   readonly place?: string;
+  /** `file:line` of the inventory's row, if `place` is elsewhere. */
+  readonly row?: string;
 }
 
 export function error(code: ErrorCode, path: Path, cause: string, fix: string): Problem {
@@ -52,7 +54,9 @@ export function formatProblem(problem: Problem, place?: string): string {
     .join(" ");
   return [
     heading,
-    ...`${problem.cause}\n${problem.fix}\nCode: ${problem.code}`.split("\n").map((line) => `  ${line}`),
+    ...`${problem.cause}\n${problem.fix}\n${problem.row ? `Row: ${problem.row}\n` : ""}Code: ${problem.code}`
+      .split("\n")
+      .map((line) => `  ${line}`),
   ].join("\n");
 }
 
@@ -84,10 +88,11 @@ export class ProblemsError extends UserError {
     problems: readonly Problem[],
     subject?: string,
     locate: (path: Path) => string | undefined = () => undefined,
+    shorten: (all: readonly Problem[]) => readonly Problem[] = (all) => all,
   ) {
     const placed = problems.map((problem) => ({ ...problem, place: problem.place ?? locate(problem.path) }));
     const total = `${subject} has ${count(problems.filter(isError).length, "problem")}. Nothing was changed.`;
-    super([...(subject === undefined ? [] : [total]), ...listed(placed)].join("\n\n"));
+    super([...(subject === undefined ? [] : [total]), ...listed(shorten(placed))].join("\n\n"));
     this.problems = placed;
   }
 }

@@ -87,7 +87,7 @@ export function createRelease(
     name,
     namespace,
     createNamespace: true,
-    description: describeMark({ project: pulumi.getProject(), stack: pulumi.getStack(), clusterId, files, secrets }),
+    description: describeMark({ project: pulumi.getProject(), stack: scope.stack, clusterId, files, secrets }),
     chart,
     version,
     repositoryOpts: repository ? { repo: repository, username: login?.user, password: login?.password } : undefined,

@@ -25,6 +25,11 @@ export const MANAGED_BY = { "app.kubernetes.io/managed-by": "flotilla" } as cons
 /** What every component takes besides its own settings. In a fleet, they come from the cluster's entry. */
 export const scopeShape = {
   clusterId: dnsLabel.default("default").describe("Names the cluster in each object's owner and field manager."),
+  owner: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Names the stack in each object's owner and field manager. By default the running one."),
   images: imageSettingsFor(IMAGES).prefault({}).describe("A mirror, pull secrets and changes to single images."),
   workloadDefaults: workloadOptions.prefault({}).describe("Workload options beneath the component's own."),
   readiness: readinessPolicy.prefault({}).describe("How long to wait for workloads, and whether dead nodes count."),
@@ -59,7 +64,6 @@ export function fieldManager(stack: string, clusterId: string): string {
 
 /** One component on one cluster: what its manifests need to know besides its own settings. */
 export class Scope {
-  private readonly stack = pulumi.getStack();
   private readonly project = pulumi.getProject();
 
   /** `name` is the component's logical name, `part` its objects' `part-of` label, and `parent` the component. */
@@ -69,6 +73,11 @@ export class Scope {
     readonly settings: ScopeSettings,
     private readonly parent?: pulumi.Resource,
   ) {}
+
+  /** The stack that its objects name as their owner. */
+  get stack(): string {
+    return this.settings.owner ?? pulumi.getStack();
+  }
 
   /** The options of a child that is created after these resources. */
   after(...resources: readonly (pulumi.Resource | undefined)[]): pulumi.CustomResourceOptions {

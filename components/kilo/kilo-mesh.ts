@@ -17,7 +17,6 @@ import {
   Scope,
   UserError,
   withPatches,
-  withTraits,
 } from "../common";
 import { firstAddress } from "./addresses";
 import {
@@ -35,11 +34,10 @@ import { GATEWAY_NAME, NAME } from "./flavours";
 import { privateKeyFromPassword, publicKeyOf, suppliedPrivateKey } from "./keys";
 import { createsNamespace } from "./namespace";
 import { kiloNodeMarks } from "./nodes";
-import { gatewayAsPeer, LINK_LABEL, PEER_API, PEER_CRD, PEER_CRD_NAME, peerSpec } from "./peers";
+import { gatewayAsPeer, PEER_CRD, PEER_CRD_NAME } from "./peers";
+import { createPeer, type KiloRemoteEnd, MESH_TYPE, type Peer } from "./remote-end";
 import { POD_MONITOR_API } from "./requirements";
 import { type Member, RouteTable } from "./routes";
-
-type Peer = k8s.apiextensions.CustomResource;
 
 export interface KiloGateway {
   readonly secret: k8s.core.v1.Secret;
@@ -88,7 +86,7 @@ export class KiloMesh extends pulumi.ComponentResource {
 
   constructor(name: string, args: KiloMeshArgs = {}, opts?: pulumi.ComponentResourceOptions) {
     const settings = parseArgs(name, kiloMeshArgs, args, checkKilo);
-    super("flotilla:index:KiloMesh", name, {}, withPatches(name, "kilo", settings, opts));
+    super(MESH_TYPE, name, {}, withPatches(name, "kilo", settings, opts));
     this.settings = settings;
     this.scope = new Scope(name, NAME, settings, this);
     this.object = { name: NAME, namespace: settings.namespace };
@@ -116,7 +114,7 @@ export class KiloMesh extends pulumi.ComponentResource {
         ? this.run("userspace-daemon-set", userspaceDaemonSet(this.scope, settings))
         : undefined;
     this.gateway = settings.gateway && this.runGateway(settings.gateway);
-    this.peers = mapValues(settings.peers, (peer, peerName) => this.createPeer(peerName, peer));
+    this.peers = mapValues(settings.peers, (peer, peerName) => createPeer(this.scope, peerName, peer, this.crd));
     this.podMonitor = this.monitor();
     this.registerOutputs({});
   }
@@ -145,6 +143,12 @@ export class KiloMesh extends pulumi.ComponentResource {
       this.admit(other.settings.clusterId, other.gateway.asPeer),
       other.admit(this.settings.clusterId, this.gateway.asPeer),
     ];
+  }
+
+  /** The same for a mesh that another stack deploys. The caller has checked the link. */
+  linkRemote(other: KiloRemoteEnd): [Peer, Peer] {
+    if (!this.gateway) throw new UserError(`A link of ${this.scope.name} needs a gateway.`);
+    return [this.admit(other.clusterId, other.asPeer), other.admit(this.settings.clusterId, this.gateway.asPeer)];
   }
 
   private createAccount(): k8s.core.v1.ServiceAccount {
@@ -208,16 +212,8 @@ export class KiloMesh extends pulumi.ComponentResource {
     };
   }
 
-  /** Its name is fixed, so that a change is an update. Replacing a Peer would cut its tunnel for minutes. */
-  private createPeer(name: string, peer: PeerSettings, heldFor?: string): Peer {
-    const labels = heldFor === undefined ? undefined : { [LINK_LABEL]: heldFor };
-    const args = { ...PEER_API, metadata: this.scope.metadata({ name, labels }), spec: peerSpec(peer) };
-    const opts = { ...this.scope.after(this.crd), ...withTraits({ heldFor }) };
-    return new k8s.apiextensions.CustomResource(this.scope.id(`peer-${name}`), args, opts);
-  }
-
   private admit(clusterId: string, gateway: PeerSettings): Peer {
-    const peer = this.createPeer(clusterId, gateway, clusterId);
+    const peer = createPeer(this.scope, clusterId, gateway, this.crd, clusterId);
     this.peers[clusterId] = peer;
     return peer;
   }

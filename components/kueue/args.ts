@@ -59,6 +59,10 @@ const connection = z.strictObject({
 const worker = z.strictObject({
   ...capacityShape,
   connection: connection.optional().describe("How the hub reaches it. For `direct` mode alone."),
+  connectedElsewhere: z
+    .boolean()
+    .optional()
+    .describe("In place of `connection`: another stack makes its MultiKueueCluster."),
   delivered: z
     .array(z.record(z.string(), z.unknown()))
     .optional()

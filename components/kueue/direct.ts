@@ -8,10 +8,13 @@ import { dispatchCheck, dispatchChild, multiKueueCluster, multiKueueConfig } fro
 import type { Pool } from "./pools";
 import { type ByName, byName, type CustomResource, createObject, pick } from "./queues";
 
-export interface DirectDispatch {
-  /** By spoke. */
+/** By spoke. */
+interface Connections {
   readonly kubeconfigs: ByName<k8s.core.v1.Secret>;
   readonly multiKueueClusters: ByName<CustomResource>;
+}
+
+export interface DirectDispatch extends Connections {
   /** By queue. */
   readonly multiKueueConfigs: ByName<CustomResource>;
   readonly admissionChecks: ByName<CustomResource>;
@@ -44,8 +47,9 @@ function kubeconfigFor(name: string, { dependsOn: _, ...parts }: Connection): pu
   });
 }
 
-export function dispatchDirectly(scope: Scope, settings: HubSettings, pools: readonly Pool[]): DirectDispatch {
-  const { namespace, spokes, readiness } = settings;
+/** The hub's connections to those of `spokes` that have one. */
+export function connectSpokes(scope: Scope, namespace: string, spokes: HubSettings["spokes"]): Connections {
+  const { readiness } = scope.settings;
   const connections = sortedEntries(spokes).flatMap(([name, { connection }]) =>
     connection ? [{ name, connection, secret: `flotilla-multikueue-${name}` }] : [],
   );
@@ -69,10 +73,15 @@ export function dispatchDirectly(scope: Scope, settings: HubSettings, pools: rea
       customTimeouts: { create: wait, update: wait },
       replaceOnChanges: [`metadata.annotations["${ADDRESS_ANNOTATION}"]`],
       deleteBeforeReplace: true,
-      ...withTraits({ disposable: true }),
+      ...withTraits({ disposable: true, heldFor: name }),
     });
   });
 
+  return { kubeconfigs, multiKueueClusters };
+}
+
+export function dispatchDirectly(scope: Scope, settings: HubSettings, pools: readonly Pool[]): DirectDispatch {
+  const { kubeconfigs, multiKueueClusters } = connectSpokes(scope, settings.namespace, settings.spokes);
   const multiKueueConfigs = byName(pools, (pool) => {
     const after = pick(multiKueueClusters, pool.spokes);
     return createObject(scope, `multikueue-config/${pool.name}`, multiKueueConfig(pool), { after });

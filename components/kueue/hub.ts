@@ -1,9 +1,9 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { parseArgs, Scope, withPatches } from "../common";
-import { hubArgs, type KueueAddonHubArgs } from "./args";
+import { parseArgs, Scope, type ScopeSettings, withPatches } from "../common";
+import { type HubSettings, hubArgs, type KueueAddonHubArgs } from "./args";
 import { checkHub } from "./checks";
-import { type DirectDispatch, dispatchDirectly } from "./direct";
+import { connectSpokes, type DirectDispatch, dispatchDirectly } from "./direct";
 import { hubParts } from "./hub-manifests";
 import { dispatchThroughOcm, type OcmDispatch } from "./ocm/dispatch";
 import { poolsOf } from "./pools";
@@ -48,6 +48,22 @@ export class KueueAddonHub extends pulumi.ComponentResource implements Queues {
     this.localQueues = queues.localQueues;
     this.priorityClasses = queues.priorityClasses;
     guardSubmissions(scope, settings, pools);
+    this.registerOutputs({});
+  }
+}
+
+/**
+ * Stands for a hub that another stack deploys, and holds its connections to this stack's spokes. It has the hub's type,
+ * so a connection's URN is the same in either stack but for the stack's name.
+ */
+export class KueueRemoteHub extends pulumi.ComponentResource {
+  constructor(
+    name: string,
+    settings: Pick<HubSettings, "namespace" | "spokes"> & ScopeSettings,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    super(HUB_TYPE, name, {}, opts);
+    connectSpokes(new Scope(name, PART, settings, this), settings.namespace, settings.spokes);
     this.registerOutputs({});
   }
 }

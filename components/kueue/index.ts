@@ -12,7 +12,7 @@ export { checkShared } from "./checks/shared";
 export { checkExistingNamespaces } from "./checks/tenants";
 export { lineOf } from "./cohorts";
 export { FRAMEWORKS, KUEUE_GROUP, KUEUE_ITSELF } from "./frameworks";
-export { HUB_TYPE, KueueAddonHub } from "./hub";
+export { HUB_TYPE, KueueAddonHub, KueueRemoteHub } from "./hub";
 export { dispatchCheckName } from "./hub-manifests";
 export { CONFIG_KEY, configurationIn, faultOfConfiguration } from "./kueue-config";
 export { allTenants, localQueuesOf, NAME_LABEL, namespacesOf } from "./local-queues";
@@ -29,7 +29,7 @@ export {
   workerNeeds,
 } from "./needs";
 export { DELIVERED_BY, payloadOf, queuePlacementName } from "./ocm/manifests";
-export { effectsOfPatches } from "./patched";
+export { effectsOfPatches, foreseenEffects } from "./patched";
 export { nominalSums, type Pool, poolsOf, type Route, routesOf } from "./pools";
 export { entryOf, resourceNamesOf, type Share, sharesOf, UNLIMITED_PODS, usableResources } from "./quotas";
 export { kueueAddonHubRequirements, kueueAddonSpokeRequirements } from "./requirements";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Patcher, type PatchStep, valueAt } from "../common";
+import { Patcher, type PatchStep, type ScopeSettings, valueAt } from "../common";
 import type { KueueWorker } from "./args";
 import { payloadOf } from "./ocm/manifests";
 import type { Capacity, SharedSettings } from "./settings";
@@ -13,7 +13,7 @@ function changesQuota({ before, after }: PatchStep): boolean {
   );
 }
 
-/** What the hub cannot derive from a spoke's settings. Call it once the spoke's own objects have been made. */
+/** What the hub cannot derive from a spoke's settings. `patcher` must have seen the spoke's own queues. */
 export function effectsOfPatches(
   spoke: SharedSettings & Capacity,
   patcher: Patcher,
@@ -24,4 +24,16 @@ export function effectsOfPatches(
     ...(delivered.some((object, index) => object !== payload[index]) && { delivered }),
     ...(patcher.steps.some(changesQuota) && { hasPatchedQuota: true }),
   };
+}
+
+/** The same, for a spoke that another stack deploys. That stack reports a patch that fails. */
+export function foreseenEffects(
+  spoke: SharedSettings & Capacity,
+  patches: ScopeSettings["patches"],
+): ReturnType<typeof effectsOfPatches> {
+  const patcher = new Patcher(patches, true);
+  if (patcher.hasPatches && spoke.mode !== "ocm")
+    for (const { metadata, ...rest } of payloadOf(spoke, spoke))
+      patcher.apply("kueue", { ...rest, metadata: { annotations: {}, ...metadata } });
+  return effectsOfPatches(spoke, patcher);
 }

@@ -33,6 +33,7 @@ export const WARNINGS = {
   "kueue-image-other-version": "Kueue's image is of another minor version than its chart.",
   "kueue-option-not-applied": "Kueue's chart has no value for one of the cluster's `workloadDefaults`.",
   "kueue-old-controller": "The add-on's controller names spokes in a way that the preflight does not know.",
+  "kueue-spoke-behind-nat": "In `direct` mode, a spoke behind NAT has quota and no `apiServer`.",
   "kueue-hub-retired": "The mode dispatches jobs from a hub, and the stack has none since a cluster was retired.",
   "kueue-jobs-cut-off": "The hub would stop following jobs that still run on spokes.",
 } as const;

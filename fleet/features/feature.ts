@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Images, NodeMarks, Pattern, Problem, Requirement, Warnings } from "../../components/common";
 import type { KubeClient } from "../live/client";
-import type { ClusterWith, Keys, StackWith } from "../model";
+import type { Cluster, ClusterWith, Keys, StackWith } from "../model";
 import type { Manifest, RecordedObject } from "../recording/recording";
 import type { Site } from "../site";
 import type { Offers } from "./offers";
@@ -29,8 +29,30 @@ export interface Deployment<Own extends Keys, Component> {
   readonly site: Site;
   /** The component's logical name. */
   readonly name: string;
-  /** The clusters so far. The hub comes last. */
+  /** The clusters so far, of those that the running stack deploys. The hub comes last. */
   readonly deployed: PerCluster<Component>;
+}
+
+/** The hub as its own stack last deployed it. */
+export interface DeployedHub {
+  /** Its entry in that stack's output `clusters`. Nothing before the first `up`. */
+  readonly outputs: unknown;
+  /** Gives an entry of that stack's `flotilla:secrets`. */
+  secret(name: string): Promise<unknown>;
+  /** By name, the API server in each one's kubeconfig, as far as that can be found. */
+  addressesOf(clusters: readonly Cluster[]): Promise<ReadonlyMap<string, string>>;
+}
+
+/** What a group's stack makes on the hub for the sake of its own clusters. Each such object has the trait `heldFor`. */
+export interface Attachment<Own extends Keys, Component> {
+  isNeeded(stack: StackWith<Own>): boolean;
+  /** Whether the hub's own stack has deployed what this builds on. */
+  isReady(hubOutputs: unknown): boolean;
+  /** True if that is about to change, so that the hub's stack must run before the groups'. */
+  isOutdated?(stack: StackWith<Own>, hub: Pick<DeployedHub, "outputs" | "secret">): Promise<boolean>;
+  checkServer?(stack: StackWith<Own>, hub: KubeClient): Promise<Problem[]>;
+  /** In place of the feature's `deploy`, for the hub. */
+  deploy(deployment: Deployment<Own, unknown>, hubOutputs: unknown): Component | undefined;
 }
 
 type OfCluster<Own extends Keys, Result> = (stack: StackWith<Own>, cluster: ClusterWith<Own>) => Result;
@@ -69,6 +91,8 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
   ): Problem[];
   /** The problems that show only once the preflight has reached the cluster, besides unmet requirements. */
   checkServer?(stack: StackWith<Own>, cluster: ClusterWith<Own>, server: Server): Promise<Problem[]>;
+  /** The problems that show only against the hub as it is deployed. */
+  checkHubChange?(stack: StackWith<Own>, hub: DeployedHub): Promise<Problem[]>;
   readonly requirements?: OfCluster<Own, Requirement[]>;
   readonly nodeMarks?: OfCluster<Own, NodeMarks>;
   /** The objects that reach the cluster by way of the hub, and not through Pulumi. */
@@ -77,6 +101,7 @@ export interface Feature<Own extends Keys = Keys, Component = unknown, Need exte
   whenRetired?(cluster: ClusterWith<Own>): Partial<ClusterWith<Own>>;
   /** Returns nothing for a cluster that does not use the component. */
   deploy(deployment: Deployment<Own, Component>, needs: Pick<Offers, Need>): Deployed<Component> | undefined;
+  readonly attachment?: Attachment<Own, Component>;
   /** Makes what lies between clusters, once each has its component. */
   connect?(stack: StackWith<Own>, deployed: PerCluster<Component>): void;
 }

@@ -11,17 +11,31 @@ export const FEATURES: readonly ListedFeature[] = sortedEntries(listed as unknow
   ([key, feature]) => ({ ...feature, key }),
 );
 
+/** For each need of a feature, the features that meet it. */
+export function offersFor({ needs = [] }: Feature, stack: WholeStack): { need: keyof Offers; giver: ListedFeature }[] {
+  return needs.flatMap((need) =>
+    stack.catalog.features.filter(({ offers }) => offers?.[need]).map((giver) => ({ need, giver })),
+  );
+}
+
 /** What the others offer to `feature`. While a stack is only checked, nothing has been deployed. */
 export function needsOf(
-  { needs = [] }: Feature,
+  feature: Feature,
   stack: WholeStack,
-  deployedBy: (giver: ListedFeature) => PerCluster<unknown> = () => new Map(),
+  deployed: Readonly<Record<string, PerCluster<unknown>>> = {},
 ): Offers {
-  const offered = needs.flatMap((need) =>
-    stack.catalog.features.flatMap((giver) => {
-      const offer = giver.offers?.[need];
-      return offer ? [[need, offer(stack, deployedBy(giver))]] : [];
-    }),
-  );
+  const offered = offersFor(feature, stack).map(({ need, giver }): unknown[] => [
+    need,
+    giver.offers?.[need]?.(stack, deployed[giver.key] ?? new Map()),
+  ]);
   return Object.fromEntries(offered);
+}
+
+/** What each group's stack makes on the hub. */
+export function attachmentsOf(stack: WholeStack): NonNullable<Feature["attachment"]>[] {
+  return stack.catalog.features.flatMap(({ attachment }) => (attachment?.isNeeded(stack) ? [attachment] : []));
+}
+
+export function isAttached(stack: WholeStack): boolean {
+  return attachmentsOf(stack).length > 0;
 }

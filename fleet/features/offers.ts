@@ -9,6 +9,8 @@ export interface Offers {
     podNetwork(cluster: Cluster): pulumi.Resource[];
     /** What must exist before the hub can dial this spoke through the mesh. */
     linkToHub(spoke: Cluster): pulumi.Resource[];
+    /** True for a spoke whose gateway has no endpoint. */
+    isBehindNat(spoke: Cluster): boolean;
   };
   /** Which Kubernetes a cluster runs, such as `k3s`. Nothing if the stack does not say. */
   readonly distribution: (cluster: Cluster) => string | undefined;

@@ -13,7 +13,7 @@ import {
 
 /** The two sources of a kubeconfig that only Pulumi can read. */
 export interface PulumiValues {
-  secret(name: string): Promise<unknown>;
+  secret(name: string, cluster: Cluster): Promise<unknown>;
   stackOutput(cluster: Cluster, stack: string, output: string): Promise<unknown>;
 }
 
@@ -35,7 +35,7 @@ export async function findAccess(
   const files = new Map<string | undefined, Kubeconfig[]>();
   const configsOf = async (cluster: Cluster): Promise<Kubeconfig[]> => {
     const { path, secret, stack, output } = cluster.kubeconfig ?? {};
-    if (secret !== undefined) return [parseKubeconfig(await values.secret(secret), `The secret ${secret}`)];
+    if (secret !== undefined) return [parseKubeconfig(await values.secret(secret, cluster), `The secret ${secret}`)];
     if (stack !== undefined && output !== undefined) {
       return [kubeconfigInOutput(await values.stackOutput(cluster, stack, output), stack, output)];
     }

@@ -7,7 +7,7 @@ export class ConnectionError extends UserError {
   constructor(
     readonly reason: string,
     readonly fix: string,
-    private readonly isOffline = false,
+    readonly isOffline = false,
   ) {
     super("");
     this.message = `${this.about("The cluster")}\n  ${fix}`;

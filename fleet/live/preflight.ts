@@ -1,5 +1,7 @@
 import { error, type Problem, repeats, uniqueBy } from "../../components/common";
+import { attachmentsOf } from "../features";
 import type { Unseen } from "../fence";
+import { isOwn } from "../groups";
 import type { Memory, RememberedCluster } from "../memory";
 import { type Cluster, clusterPath } from "../model";
 import type { Plan } from "../plan";
@@ -8,7 +10,7 @@ import type { Access } from "../site";
 import { KubeClient } from "./client";
 import { ConnectionError, RefusedError } from "./failures";
 import { checkUid, uidOf } from "./identity";
-import { checkOwnership, checkTenancy, checkTwins, findExisting } from "./ownership";
+import { checkOwnership, checkTenancy, checkTwins, findExisting, sameOwner } from "./ownership";
 import { checkReleases } from "./releases";
 import { checkRequirements } from "./requirements";
 import { checkVolumes } from "./volumes";
@@ -20,6 +22,8 @@ export interface Seen {
   readonly problems: readonly Problem[];
   /** It is not the cluster that the last `up` deployed to, and the stack file says that it is the right one. */
   readonly isRebuilt?: boolean;
+  /** It has objects of this fleet's, other than those that a removal leaves behind. */
+  readonly isDeployed?: boolean;
   /** The stack's releases that its state may lack: the ID of each, by its logical name. */
   readonly imports?: Readonly<Record<string, string>>;
 }
@@ -28,6 +32,15 @@ export interface PreflightResult {
   readonly problems: readonly Problem[];
   readonly seen: readonly Seen[];
   readonly unseen: readonly Unseen[];
+}
+
+/** The hub, from a group's stack. All else about it is its own stack's to check. */
+async function examineAttached(client: KubeClient, plan: Plan, hub: Cluster, isNewHere: boolean): Promise<Problem[]> {
+  const [existing, ...problems] = await Promise.all([
+    findExisting(client, plan.objectsOf(hub), { metadataOnly: true }),
+    ...attachmentsOf(plan.stack).map((each) => each.checkServer?.(plan.stack, client) ?? []),
+  ]);
+  return [...problems.flat(), ...checkOwnership(plan.stack.name, hub, existing, isNewHere)];
 }
 
 async function examine(
@@ -47,6 +60,8 @@ async function examine(
   const wrongCluster = tenancy.length > 0 ? tenancy : checkUid(cluster, uid, remembered?.uid);
   if (wrongCluster.length > 0) return { cluster, uid, problems: wrongCluster };
   const objects = plan.objectsOf(cluster);
+  if (!isOwn(plan.stack, cluster))
+    return { cluster, uid, problems: await examineAttached(client, plan, cluster, isNewHere) };
   const [existing, { imports, problems: ofReleases }, ...problems] = await Promise.all([
     findExisting(client, objects, { metadataOnly: true }),
     checkReleases(client, cluster, plan.releasesOf(cluster), remembered),
@@ -61,7 +76,10 @@ async function examine(
   const isBlank = remembered?.holdsObjects && existing.every(({ wanted }) => isPatch(wanted));
   const isRebuilt = remembered?.uid === undefined ? isBlank : remembered.uid !== uid;
   const ownership = checkOwnership(plan.stack.name, cluster, existing, isNewHere);
-  return { cluster, uid, isRebuilt, imports, problems: [...problems.flat(), ...ofReleases, ...ownership] };
+  const isDeployed = existing.some(
+    ({ wanted, live }) => !wanted.options.retainOnDelete && sameOwner(wanted.inputs, live),
+  );
+  return { cluster, uid, isRebuilt, isDeployed, imports, problems: [...problems.flat(), ...ofReleases, ...ownership] };
 }
 
 /** Whatever kept the preflight from finishing, the cluster counts as unseen. An unexpected error ends the run. */

@@ -49,14 +49,19 @@ export class PatchHistory {
     return patcher;
   };
 
-  /** Call it after the recording. If there is an error, the recorded objects are unfit for any other check. */
-  async check(): Promise<Problem[]> {
+  /**
+   * Call it after the recording. If there is an error, the recorded objects are unfit for any other check. `isComplete`
+   * is false for a cluster with objects in another stack, which a patch may be for.
+   */
+  async check(isComplete: (cluster: Cluster) => boolean): Promise<Problem[]> {
     const problems: Problem[] = [];
     for (const [cluster, patcher] of this.patchers) {
       const steps = await resolved(patcher.steps);
       this.steps.set(cluster, steps);
       const ofShape = uniqueBy(steps.flatMap(checkStep).toReversed(), ({ path, fix }) => `${formatPath(path)} ${fix}`);
-      problems.push(...under(clusterPath(cluster), [...patcher.problems(), ...ofShape.toReversed()]));
+      problems.push(
+        ...under(clusterPath(cluster), [...patcher.problems(isComplete(cluster)), ...ofShape.toReversed()]),
+      );
     }
     return problems;
   }

@@ -8,15 +8,17 @@ import {
   placeholder,
   sortedEntries,
   traitsOf,
-  USUAL_PROJECT,
   UserError,
   valueAt,
 } from "../../components/common";
 import { RECORDING_VERSION, type RecordedResource, type Recording } from "./recording";
-import { unrecordable, withoutRegistering } from "./unregistered";
+import { unrecordable, unregistered } from "./unregistered";
 
 const PASSWORD = "random:index/randomPassword:RandomPassword";
 const TOKEN_SECRET = "kubernetes.io/service-account-token";
+
+/** Each Output holds kilobytes of promises until there is a pause in which they can settle. */
+const RESOURCES_BETWEEN_PAUSES = 1000;
 
 /** Placeholders for the only outputs that other resources read: a password, and a service account's token. */
 function outputsOf({ type, name, props }: pulumi.ResourceTransformationArgs): PlainObject | undefined {
@@ -31,8 +33,11 @@ function outputsOf({ type, name, props }: pulumi.ResourceTransformationArgs): Pl
   return { data: pulumi.secret({ token: encoded("token"), "ca.crt": encoded("ca") }) };
 }
 
-/** A copy of `value` without `undefined`. Each Output in it is filled in once its promise in `pending` is done. */
-function copyInto(target: PlainObject, key: string | number, value: unknown, pending: Promise<unknown>[]): void {
+/** The places in a copy that wait for an Output's value. */
+type Pending = { readonly target: PlainObject; readonly key: string | number; readonly value: unknown }[];
+
+/** A copy of `value` without `undefined`. Each Output in it is left to `fill`. */
+function copyInto(target: PlainObject, key: string | number, value: unknown, pending: Pending): void {
   if (value === undefined) return;
   if (Array.isArray(value)) {
     const copy = [] as unknown as PlainObject;
@@ -45,31 +50,35 @@ function copyInto(target: PlainObject, key: string | number, value: unknown, pen
   } else if (typeof value === "object" && isDeferred(value)) {
     // Holds the key's place, so that order does not depend on timing.
     target[key] = null;
-    pending.push(
-      knownValueOf(pulumi.output(value)).then((known) => {
-        if (!known) throw unrecordable(`the input ${key}`, "only a real run knows its value", "Pass a plain value.");
-        if (known.value === undefined) delete target[key];
-        else copyInto(target, key, known.value, pending);
-      }),
-    );
+    pending.push({ target, key, value });
   } else {
     target[key] = value;
   }
 }
 
+async function fill(pending: Pending): Promise<void> {
+  for (const { target, key, value } of pending) {
+    const known = await knownValueOf(pulumi.Output.isInstance(value) ? value : pulumi.output(value));
+    if (!known) throw unrecordable(`the input ${key}`, "only a real run knows its value", "Pass a plain value.");
+    if (known.value === undefined) delete target[key];
+    else copyInto(target, key, known.value, pending);
+  }
+  pending.length = 0;
+}
+
 /** A copy with each Output's value in its place, as the recording has it. */
 export async function resolved<T>(value: T): Promise<T> {
-  const [holder, pending]: [PlainObject, Promise<unknown>[]] = [{}, []];
+  const [holder, pending]: [PlainObject, Pending] = [{}, []];
   copyInto(holder, "value", value, pending);
-  await Promise.all(pending);
+  await fill(pending);
   return holder.value as T;
 }
 
 /**
- * Constructs resources without registering them, and returns their inputs and options in that order. `build` must be
- * synchronous. A running program may record its own stack only.
+ * Constructs resources without registering them, and returns their inputs and options in that order. Each of the
+ * `steps` must make whole components. A running program may record its own stack only.
  */
-export async function record(stack: string, build: () => unknown, project = USUAL_PROJECT): Promise<Recording> {
+export async function record(stack: string, steps: Iterator<unknown>, project: string): Promise<Recording> {
   // Components ask Pulumi for the names of the stack and the project, and offline only mocks can set them.
   if (process.env.PULUMI_NODEJS_MONITOR) {
     // Mocks would cut a running program off from its engine, which would then delete everything.
@@ -81,10 +90,10 @@ export async function record(stack: string, build: () => unknown, project = USUA
   } else if (pulumi.getStack() !== stack || pulumi.getProject() !== project) {
     await pulumi.runtime.setMocks({ newResource: () => ({ id: "", state: {} }), call: () => ({}) }, project, stack);
   }
-  const names = new Map<unknown, string>();
+  const names = new WeakMap<object, string>();
   const resources: RecordedResource[] = [];
-  const pending: Promise<unknown>[] = [];
-  withoutRegistering(build, (args) => {
+  const pending: Pending = [];
+  const withoutRegistering = unregistered((args) => {
     const { resource, type, name, props, opts } = args;
     names.set(resource, name);
     const { retainOnDelete, protect, replaceOnChanges, ignoreChanges, deleteBeforeReplace } =
@@ -100,15 +109,22 @@ export async function record(stack: string, build: () => unknown, project = USUA
       deleteBeforeReplace,
       aliases,
     };
-    const entry: PlainObject = { type, name, parent: names.get(opts.parent) };
+    const entry: PlainObject = { type, name, parent: opts.parent && names.get(opts.parent) };
     copyInto(entry, "inputs", props, pending);
     copyInto(entry, "options", options, pending);
     copyInto(entry, "traits", traitsOf(opts), pending);
     resources.push(entry as unknown as RecordedResource);
     return outputsOf(args);
   });
-  await Promise.all(pending);
-  // A child that is made asynchronously fails now, and not after the recording has been used.
-  await setImmediate();
+  const advance = (until: number): boolean => {
+    while (resources.length < until) if (steps.next().done) return false;
+    return true;
+  };
+  for (let hasMore = true; hasMore; ) {
+    hasMore = withoutRegistering(() => advance(resources.length + RESOURCES_BETWEEN_PAUSES));
+    await fill(pending);
+    // A child that is made asynchronously fails now, and not after the recording has been used.
+    await setImmediate();
+  }
   return { version: RECORDING_VERSION, stack, resources };
 }

@@ -39,6 +39,11 @@ export interface RecordedCluster {
   readonly name: string;
   readonly role: "hub" | "spoke";
   readonly context: string;
+  /** Release 0.1.0 recorded none of the rest. */
+  readonly wave?: number;
+  readonly group?: string;
+  /** Pulumi may have no way to it but the mesh. */
+  readonly mayNeedMesh?: boolean;
 }
 
 /** The project's own program, which a recording does not run. */
@@ -55,6 +60,8 @@ export interface Recording {
   readonly stack: string;
   /** Absent if a component was recorded alone. */
   readonly clusters?: readonly RecordedCluster[];
+  /** The fleet refuses to run if a cluster is removed without being retired. */
+  readonly guardsRemovals?: boolean;
   /** Only in what `flotilla record` prints in a Pulumi project. */
   readonly program?: RecordedProgram;
   readonly resources: readonly RecordedResource[];

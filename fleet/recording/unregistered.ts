@@ -76,8 +76,11 @@ function standIn(note: Note): unknown {
   };
 }
 
-/** `super()` calls whatever a class extends at that moment, so for this one synchronous call they extend another. */
-export function withoutRegistering(construct: () => unknown, note: Note): void {
+/**
+ * Gives a function that runs `construct` without registering. `super()` calls whatever a class extends at that moment,
+ * so for that one synchronous call they extend another.
+ */
+export function unregistered(note: Note): <T>(construct: () => T) => T {
   // By way of the providers' classes, in case npm has given either a copy of the SDK for itself.
   const customResources = [k8s.core.v1.ConfigMap, random.RandomPassword].map((each) => Object.getPrototypeOf(each));
   const bases = new Map(
@@ -87,11 +90,12 @@ export function withoutRegistering(construct: () => unknown, note: Note): void {
     base.name === pulumi.Resource.name && Object.getPrototypeOf(base) === Function.prototype;
   if (![...bases.values()].every(isRoot)) throw otherLayout();
   const replacement = standIn(note) as object;
-  try {
-    for (const each of bases.keys()) Object.setPrototypeOf(each, replacement);
-    if (construct() instanceof Promise)
-      throw unrecordable("the stack", "it is built asynchronously", "Await nothing there.");
-  } finally {
-    for (const [each, base] of bases) Object.setPrototypeOf(each, base);
-  }
+  return (construct) => {
+    try {
+      for (const each of bases.keys()) Object.setPrototypeOf(each, replacement);
+      return construct();
+    } finally {
+      for (const [each, base] of bases) Object.setPrototypeOf(each, base);
+    }
+  };
 }

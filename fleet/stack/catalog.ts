@@ -30,6 +30,7 @@ export const LOADER_KEYS = {
   extends: "Files of the same format, merged in order beneath this one. A relative path starts at this file.",
   features:
     "Modules that add components of your own. A relative path starts at this file. The lists of all files count.",
+  inventory: "CSV files with a row for each cluster, beneath `flotilla:clusters`. A relative path starts at this file.",
   profiles: "Named parts of a cluster, which a cluster takes by listing them in its own `profiles`.",
   secrets: "Supplied secrets, by name. Set each with `pulumi config set --secret --path flotilla:secrets.NAME`.",
 };

@@ -52,7 +52,7 @@ export function explain({ catalog, merged, originsOf }: Settings, cluster: Clust
   const { data } = settle(catalog, merged);
   const own = valueAt(data, at) as PlainObject;
   const written = data.images ? deepMerge<PlainObject>({ images: data.images }, own) : own;
-  const { name: _, switchedOff: __, id, ...parsed } = cluster;
+  const { name: _, switchedOff: __, fleet: ___, id, ...parsed } = cluster;
   const shown = withRemovals(catalog, withDefaults(written, { id, ...parsed }), valueAt(merged, at), at);
   const flatten = (value: unknown, path: Path): Setting[] => {
     const parts = partsOf(value);

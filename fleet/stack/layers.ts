@@ -13,6 +13,7 @@ import type { Catalog } from "./catalog";
 import { checkConflicts } from "./conflicts";
 import { NAMESPACE, readStackFile } from "./file";
 import type { Included } from "./included";
+import { readInventory } from "./inventory";
 import { LIMITS, MOST_VALUES } from "./limits";
 import { holdsManifests, ManifestFile } from "./manifest-file";
 import { BLANK, Fault, NO_VALUE } from "./marks";
@@ -22,8 +23,9 @@ import { BUILT_IN } from "./schema";
 import { MISPLACED_SECRET, onlyKey } from "./secrets";
 import { TOO_DEEP } from "./syntax";
 import { displayPath, fatal, readText, type Where } from "./text";
+import { inLowerCase, isVars } from "./variables";
 
-/** One file's `flotilla:` keys without their prefix, less `extends`, `features` and `secrets`. Values may be marks. */
+/** One file's `flotilla:` keys without their prefix, less `extends`, `features`, `inventory` and `secrets`. Values may be marks. */
 export interface Layer {
   readonly data: PlainObject;
   placeOf(path: Path): string | undefined;
@@ -42,6 +44,8 @@ export interface Layers {
   readonly layers: readonly Layer[];
   readonly problems: readonly Problem[];
   readonly included?: Included;
+  /** Only with `inventory`: each of its clusters' rows as `file:line`. */
+  readonly rows?: ReadonlyMap<string, string>;
   /** With the features that the files list. By default, the built-in ones alone. */
   readonly catalog?: Catalog;
 }
@@ -103,6 +107,8 @@ class LayerReader {
   readonly problems: Problem[] = [];
   readonly included = new Map<string, string>();
   catalog = BUILT_IN;
+  /** As with any list, that of a more specific file replaces the other. */
+  inventory: [file: string, namedBy: Where][] = [];
   private readonly modules = new Set<string>();
   private readonly done = new Set<string>();
   private readonly texts = new Map<string, string | Fault>();
@@ -113,13 +119,15 @@ class LayerReader {
     const own = ownKeys(source.config);
     this.inspect(source, own, []);
     // Only the stack's own secrets can be decrypted, so none is inherited.
-    const { extends: _extends, features: _features, secrets: _secrets, ...data } = own;
+    const { extends: _extends, features: _features, inventory, secrets: _secrets, ...data } = own;
     for (const [file, namedBy] of this.filesUnder("extends", source, "base.yaml"))
       this.extend(file, namedBy, [...chain, source.file]);
     for (const [file, namedBy] of this.filesUnder("features", source, "features/beacon.ts")) {
       if (!this.modules.has(file)) this.catalog = withModule(this.catalog, file, namedBy);
       this.modules.add(file);
     }
+    if (inventory !== undefined && inventory !== BLANK)
+      this.inventory = this.filesUnder("inventory", source, "sites.csv");
     this.problems.push(...misspeltNamespaces(source.config));
     this.layers.push({ data: this.expandMap(source, data, []), placeOf: source.placeOf });
   }
@@ -193,7 +201,7 @@ class LayerReader {
       return { ...this.expandMap(source, value, path), fromFile: file instanceof Fault ? file : this.manifests(file) };
     }
     const named = onlyKey(value, "fromFile");
-    if (named === undefined) return this.expandMap(source, value, path);
+    if (named === undefined) return this.expandMap(source, isVars(path) ? inLowerCase(value) : value, path);
     const file = this.find(source, named, path);
     return file instanceof Fault ? file : (this.texts.get(file) ?? this.include(file));
   }
@@ -223,5 +231,12 @@ export function readLayers(source: Source): Layers {
   const reader = new LayerReader();
   reader.read(source, []);
   const { layers, problems, included, catalog } = reader;
-  return { layers, problems, included, catalog };
+  const inventory = readInventory(reader.inventory);
+  return {
+    layers: [...inventory.layers, ...layers],
+    problems: [...problems, ...inventory.problems],
+    rows: reader.inventory.length > 0 ? inventory.rows : undefined,
+    included,
+    catalog,
+  };
 }

@@ -32,3 +32,17 @@ export const NO_VALUE = new Fault(
 
 /** A `null` that has removed an inherited value. */
 export const REMOVED = Symbol("removed");
+
+/** Text from a cluster's `vars` that could also be a number or a boolean. Only the schema knows which is wanted. */
+export class Filled {
+  private constructor(
+    readonly text: string,
+    readonly value: number | boolean,
+  ) {}
+
+  /** A spreadsheet writes `TRUE`, and may pad a number with zeros. */
+  static from(text: string): Filled | string {
+    if (/^(true|false)$/i.test(text)) return new Filled(text, text.toLowerCase() === "true");
+    return /^-?\d{1,15}(\.\d+)?$/.test(text) ? new Filled(text, Number(text)) : text;
+  }
+}

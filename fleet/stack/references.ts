@@ -2,6 +2,8 @@ import { error, nearest, type Path, type Problem } from "../../components/common
 import type { Stack } from "../model";
 import { warning } from "../warnings";
 
+export const NO_SUCH_SECRET = "This names no entry of this stack's flotilla:secrets.";
+
 /** For a key that names an entry of `flotilla:secrets`. It is not quoted: somebody may have typed the secret itself. */
 export function checkSecretName(stack: Stack, path: Path, name: string | undefined): Problem[] {
   if (name === undefined) return [];
@@ -15,5 +17,5 @@ export function checkSecretName(stack: Stack, path: Path, name: string | undefin
     const cause = "This names no entry of this file's flotilla:secrets, so Pulumi ESC must supply it.";
     return [warning("esc-not-seen", path, cause, `pulumi preview tells whether it does. ${guess ? fix : ""}`.trim())];
   }
-  return [error("unknown-name", path, "This names no entry of this stack's flotilla:secrets.", fix)];
+  return [error("unknown-name", path, NO_SUCH_SECRET, fix)];
 }

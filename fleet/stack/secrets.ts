@@ -10,6 +10,14 @@ import {
 import { NAMESPACE } from "./file";
 import { BLANK, Fault } from "./marks";
 
+/** What one Pulumi stack has under `flotilla:secrets`. */
+export interface StackSecrets {
+  /** For each entry, a tag that changes with its ciphertext. */
+  readonly secrets: Readonly<Record<string, string>>;
+  /** True offline, if Pulumi ESC may supply further secrets. */
+  readonly unseenSecrets?: boolean;
+}
+
 export const MISPLACED_SECRET = new Fault(
   "This is a secret (Pulumi takes any map whose only key is secure for one), but settings appear in previews and reports.",
   `Move it to ${NAMESPACE}:secrets, and name that entry where a key takes one.`,

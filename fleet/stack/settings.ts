@@ -1,12 +1,15 @@
 /** A stack's sources, merged once. Each value can be traced back to where it was written. */
 
 import { ANY, isPlainObject, moved, type Path, type PlainObject, startsWith, valueAt } from "../../components/common";
+import type { Member } from "../model";
 import type { Catalog } from "./catalog";
+import { withTypes } from "./filled-types";
 import type { Layer } from "./layers";
 import { ManifestFile } from "./manifest-file";
 import { isNothing, mergeLayers, profilesOf } from "./merge";
 import { BUILT_IN } from "./schema";
 import type { Sources } from "./sources";
+import { hasPlaceholder, Variables } from "./variables";
 
 /** Where a merged setting was written. */
 export interface Origin {
@@ -15,12 +18,16 @@ export interface Origin {
   /** Its path in that file, which differs if it stands in a profile. */
   readonly path: Path;
   readonly profile?: string;
+  /** It has a placeholder there, so it differs from one cluster to the next. */
+  readonly isFilled?: boolean;
 }
 
 export interface Settings extends Sources {
   readonly catalog: Catalog;
   /** All layers as one, with each cluster's profiles merged into it. Marks are still in it. */
   readonly merged: PlainObject;
+  /** Every cluster of the fleet, also in a group's stack, whose `merged` has only its own and the hub. */
+  readonly members: readonly Member[];
   /** Where exactly this path was written: first the value that counts, then those that it overrides. */
   originsOf(path: Path): Origin[];
   /** The place of a value, or else of the nearest map above it that was written. */
@@ -38,7 +45,7 @@ function isSealed(data: unknown, path: Path): boolean {
 }
 
 /** `files` is all layers as one, before any profile is merged into a cluster. */
-function originsIn(newestFirst: readonly Layer[], files: PlainObject, path: Path): Origin[] {
+function originsIn(newestFirst: readonly Layer[], files: PlainObject, path: Path, vars: unknown): Origin[] {
   const written = (spelling: Omit<Origin, "place">): Origin[] =>
     valueAt(files, spelling.path) === undefined
       ? []
@@ -49,7 +56,12 @@ function originsIn(newestFirst: readonly Layer[], files: PlainObject, path: Path
   const inProfiles = profilesOf(valueAt(files, path.slice(0, CLUSTER.length)))
     .toReversed()
     .map((profile) => ({ profile, path: moved(path, CLUSTER, ["profiles", profile]) }));
-  const spellings = [{ path }, ...inProfiles];
+  const variables = isPlainObject(vars) ? new Variables(String(path[1]), vars) : undefined;
+  const spellings = [{ path }, ...inProfiles].map((spelling) => {
+    const at = variables?.asWritten(files, spelling.path) ?? spelling.path;
+    const isFilled = variables && [...at, valueAt(files, at)].some(hasPlaceholder);
+    return { ...spelling, path: at, ...(isFilled && { isFilled }) };
+  });
   const sealed = spellings.findIndex((spelling) => isSealed(files, spelling.path));
   const own = (sealed < 0 ? spellings : spellings.slice(0, sealed + 1)).flatMap(written);
   if (!startsWith(path, [...CLUSTER, "images"])) return own;
@@ -59,9 +71,13 @@ function originsIn(newestFirst: readonly Layer[], files: PlainObject, path: Path
 }
 
 export function mergeSources(sources: Sources): Settings {
-  const { files, merged, problems } = mergeLayers(sources.layers);
+  const { catalog = BUILT_IN, part } = sources;
+  const keeps = ({ isHub, group }: Member): boolean => part?.group === undefined || isHub || group === part.group;
+  const { files, members, problems, ...rest } = mergeLayers(sources.layers, sources.included, keeps);
+  const merged = withTypes(catalog, rest.merged);
   const newestFirst = sources.layers.toReversed();
-  const originsOf = (path: Path): Origin[] => originsIn(newestFirst, files, path);
+  const originsOf = (path: Path): Origin[] =>
+    originsIn(newestFirst, files, path, valueAt(merged, [...path.slice(0, CLUSTER.length), "vars"]));
   const placeOf = (path: Path): string | undefined => {
     const inside = path.indexOf("fromFile", CLUSTER.length + 2) + 1;
     const file = valueAt(merged, path.slice(0, inside));
@@ -75,7 +91,8 @@ export function mergeSources(sources: Sources): Settings {
   };
   return {
     ...sources,
-    catalog: sources.catalog ?? BUILT_IN,
+    catalog,
+    members,
     problems: [...sources.problems, ...problems],
     merged,
     originsOf,

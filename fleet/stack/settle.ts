@@ -12,6 +12,7 @@ import {
   type Problem,
   problemsOfIssue,
   startsWith,
+  valueAt,
 } from "../../components/common";
 import { warning } from "../warnings";
 import type { Catalog } from "./catalog";
@@ -19,6 +20,7 @@ import { LIMITS, MOST_VALUES } from "./limits";
 import { BLANK, Fault, REMOVED, Respelt } from "./marks";
 import { isOctal } from "./scalars";
 import { fatal } from "./text";
+import { hasPlaceholder } from "./variables";
 
 export interface Settled {
   readonly data: PlainObject;
@@ -128,7 +130,7 @@ function checkAsTyped(
 export function settle(catalog: Catalog, merged: PlainObject): Settled {
   const declarations = declarationsOf(catalog);
   const keepsNull = anywhere(catalog.features.flatMap((feature) => feature.keepsNull ?? []));
-  const verbatim = inClusters(catalog.features.flatMap((feature) => feature.verbatim ?? []));
+  const verbatim = inClusters([["vars", ANY], ...catalog.features.flatMap((feature) => feature.verbatim ?? [])]);
   const problems: Problem[] = [];
   const respelt: [Path, Respelt][] = [];
   const idle = new Set<string>();
@@ -154,6 +156,14 @@ export function settle(catalog: Catalog, merged: PlainObject): Settled {
         );
       }
       return undefined;
+    }
+    if (
+      hasPlaceholder(value) &&
+      startsWith(path, ["clusters", ANY]) &&
+      !valueAt(merged, [...path.slice(0, 2), "vars"])
+    ) {
+      const cause = "This has a placeholder, which stays as it is, because the cluster has no vars.";
+      problems.push(warning("placeholder-not-filled", path, cause, "Give the cluster vars. {} is enough."));
     }
     if (value instanceof Respelt && verbatim.some((each) => startsWith(path, each))) return value.typed;
     if (value instanceof Respelt) respelt.push([path, value]);

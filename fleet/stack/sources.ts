@@ -11,29 +11,36 @@ import {
   type Problem,
   valueAt,
 } from "../../components/common";
+import type { Part } from "../model";
 import { warning } from "../warnings";
 import { displayPath, NAMESPACE, readStackFile, type StackFile } from "./file";
+import { fleetFileOf, type GroupFile, groupFilesBeside } from "./group-files";
 import { decode, type Layer, type Layers, ownKeys, readLayers } from "./layers";
 import { ENGINE_BYTES, engineBytes } from "./limits";
 import { BLANK, Respelt } from "./marks";
 import { besideStack, onlyIfHeld } from "./paths";
 import { type Project, readProject } from "./project";
 import { DATE } from "./scalars";
-import { checkSecrets, holdsCiphertext, secretTags } from "./secrets";
+import { checkSecrets, holdsCiphertext, type StackSecrets, secretTags } from "./secrets";
 
 export { decode, type Layer };
 
 /** All that a stack's settings are merged from. */
-export interface Sources extends Layers {
+export interface Sources extends Layers, StackSecrets {
   readonly stackName: string;
   /** The Pulumi project's name. By default "flotilla". */
   readonly project?: string;
   /** The project's folder. By default the working folder. */
   readonly folder?: string;
-  /** For each entry of `flotilla:secrets`, a tag that changes with its ciphertext. */
-  readonly secrets: Readonly<Record<string, string>>;
-  /** True offline, if Pulumi ESC may supply further secrets. */
-  readonly unseenSecrets?: boolean;
+  /** Set when one Pulumi stack runs. `stackName` is always the fleet's. */
+  readonly part?: Part;
+  /** What a group's own file holds. Nothing if the fleet's file serves that group too. */
+  readonly groupFile?: (group: string) => GroupFile | undefined;
+}
+
+/** `secrets` and `unseenSecrets` of the Pulumi stack that deploys a group, or those without one. */
+export function secretsOf(sources: Sources, group: string | undefined): StackSecrets {
+  return (group !== undefined && sources.groupFile?.(group)) || sources;
 }
 
 const SECRETS = `${NAMESPACE}:secrets`;
@@ -61,9 +68,15 @@ function checkEnvironment(path: string, { usesEnvironment }: StackFile): Problem
     : [];
 }
 
-/** For offline commands, which read the stack file itself. */
-export function sourcesFromFile(path: string, stackName = stackNameOf(path)): Sources {
-  const [whole, project] = [resolve(path), readProject(dirname(path))];
+/** For offline commands, which read the stack file itself. A group's file stands for its whole fleet. */
+export function sourcesFromFile(
+  path: string,
+  stackName = stackNameOf(path),
+  project = readProject(dirname(path)),
+): Sources {
+  const whole = resolve(path);
+  const fleet = fleetFileOf(whole, stackName, project);
+  if (fleet) return sourcesFromFile(fleet.file, fleet.name, project);
   const file = readStackFile(whole, { project: project.name });
   const { problems, ...layers } = readLayers({ ...file, file: whole, find: besideStack(whole, stackName, project) });
   const secrets = decode(file.config[SECRETS]);
@@ -74,6 +87,7 @@ export function sourcesFromFile(path: string, stackName = stackNameOf(path)): So
     folder: project.folder,
     secrets: secretTags(secrets),
     unseenSecrets: file.usesEnvironment,
+    groupFile: groupFilesBeside(whole, project),
     problems: [
       ...file.problems,
       ...problems,
@@ -128,6 +142,7 @@ export function sourcesFromEngine(
     project: project.name,
     folder: project.folder,
     secrets: mapValues(secretTags(inEngine.secrets), () => "engine"),
+    groupFile: groupFilesBeside(whole, project),
     problems: [...warnings, ...problems, ...checkSecrets(inFile.secrets)],
   };
 }

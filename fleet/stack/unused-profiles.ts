@@ -12,6 +12,7 @@ import type { Catalog } from "./catalog";
 import { profilesOf } from "./merge";
 import { settle } from "./settle";
 import { INDENT_CLUSTER, looksLikeCluster } from "./strays";
+import { hasPlaceholder } from "./variables";
 
 /** A profile is only a part of a cluster. So a missing key is no fault, nor is a rule that spans a map's keys. */
 function faultsOf(catalog: Catalog, profile: PlainObject): Problem[] {
@@ -20,7 +21,7 @@ function faultsOf(catalog: Catalog, profile: PlainObject): Problem[] {
   return (clusterSchema.safeParse(plain).error?.issues ?? [])
     .filter(({ code, path }) => code !== "custom" || !isPlainObject(valueAt(plain, path as Path)))
     .flatMap((issue) => problemsOfIssue(clusterSchema, plain, issue))
-    .filter(({ path }) => valueAt(plain, path) !== undefined)
+    .filter(({ path }) => valueAt(plain, path) !== undefined && ![...path, valueAt(plain, path)].some(hasPlaceholder))
     .map(({ path, cause, fix }) => warning("faulty-unused-profile", path, cause, fix));
 }
 

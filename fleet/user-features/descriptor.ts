@@ -43,6 +43,8 @@ const descriptor = z.strictObject({
   delivered: method.optional(),
   whenRetired: method.optional(),
   deploy: method,
+  attachment: z.looseObject({ isNeeded: method, isReady: method, deploy: method }).optional(),
+  checkHubChange: method.optional(),
   connect: method.optional(),
 } satisfies Record<keyof Feature, z.ZodType>);
 
@@ -52,6 +54,9 @@ const STACK_FIELDS: Record<Exclude<keyof WholeStack, keyof Catalog["stackSchema"
   project: true,
   folder: true,
   hub: true,
+  members: true,
+  part: true,
+  hasInventory: true,
   secretNames: true,
   unseenSecrets: true,
   dropped: true,
@@ -61,7 +66,7 @@ const STACK_FIELDS: Record<Exclude<keyof WholeStack, keyof Catalog["stackSchema"
 const RESERVED = {
   stack: Object.keys({ ...STACK_FIELDS, ...LOADER_KEYS }),
   // A parsed cluster's fields, the logical names of its own parts, and its stack outputs.
-  cluster: ["name", "switchedOff", "cluster", "provider", "fence", "forgotten", "helmReleases"],
+  cluster: ["name", "fleet", "switchedOff", "cluster", "provider", "fence", "forgotten", "helmReleases"],
 };
 
 /** A feature's key becomes a part of logical names, in kebab case, and must be found again from that. */

@@ -1,29 +1,13 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { run } from "../../sandbox/system/processes";
-import { type Live, startLive, temporaryFolder } from "../support/live";
-import { ROOT } from "../support/offline";
+import { type Live, startLive } from "../support/live";
+import { checkOut, RELEASES } from "../support/release";
 import { passwordsOf } from "../support/secrets";
 import { fleet } from "../unit/kueue/stacks";
-
-/** Add each release here, and never remove one. */
-const RELEASES = { "0.1.0": "e12ca7d" };
 
 const STACK_FILE = "tests/live/released.yaml";
 const ADDON_API = "addon.open-cluster-management.io/v1alpha1";
 const OURS = "app.kubernetes.io/managed-by=flotilla";
-
-async function checkOut(commit) {
-  const folder = temporaryFolder();
-  await run(["git", "archive", "--output", join(folder, "release.tar"), commit], { cwd: ROOT }).catch((cause) => {
-    throw new Error(`This test needs commit ${commit}. In a shallow clone, run: git fetch --unshallow`, { cause });
-  });
-  await run(["tar", "-xf", "release.tar"], { cwd: folder });
-  // The sandbox has one version of each provider, so both commits run on today's packages.
-  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
-  return folder;
-}
 
 /** Kueue's objects in the template that the hub's add-on gives each spoke. */
 async function queuesGiven(hub) {

@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
-import { formatPath, ProblemsError } from "../../components/common";
+import { formatPath, ProblemsError, USUAL_PROJECT } from "../../components/common";
 import { plan } from "../../fleet/plan";
 import { record } from "../../fleet/recording/record";
 import { isObject } from "../../fleet/recording/recording";
@@ -45,8 +45,8 @@ export async function assertRefused(config, path, pattern) {
 }
 
 /** Records one component: `recordComponent(() => new KiloMesh("a/kilo", args))`. */
-export function recordComponent(build) {
-  return record("test", build);
+export function recordComponent(build, stack = "test") {
+  return record(stack, { next: () => ({ done: true, value: build() }) }, USUAL_PROJECT);
 }
 
 /** The recorded manifests of a kind, optionally on one cluster. */
@@ -94,11 +94,13 @@ export function stackFileText(config) {
   );
 }
 
-/** Runs the real command, with no kubeconfig unless `env` gives one. */
+const NO_LOGIN = { PULUMI_HOME: "/dev/null", PULUMI_BACKEND_URL: "file:///dev/null", PULUMI_SKIP_UPDATE_CHECK: "true" };
+
+/** Runs the real command, with no kubeconfig and no Pulumi login unless `env` gives one. */
 export function flotilla(args, { cwd = ROOT, env = {} } = {}) {
   const { status, stdout, stderr } = spawnSync(process.execPath, [join(ROOT, "bin", "flotilla.js"), ...args], {
     cwd,
-    env: { ...process.env, KUBECONFIG: "/dev/null", ...env },
+    env: { ...process.env, KUBECONFIG: "/dev/null", ...NO_LOGIN, ...env },
     encoding: "utf8",
     maxBuffer: Infinity,
   });

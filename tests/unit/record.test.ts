@@ -2,11 +2,14 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { writeFleet } from "../../bench/fleet";
 import { FLEET_NAME, Fleet, planFile } from "../../fleet";
-import { offlineArgs } from "../../fleet/plan";
+import { fleetInSteps } from "../../fleet/fleet";
+import { loadStack, offlineArgs } from "../../fleet/plan";
 import { record } from "../../fleet/recording/record";
 import { imagesOf } from "../../fleet/recording/recording";
-import { ROOT } from "../support/offline";
+import { sourcesFromFile } from "../../fleet/stack/sources";
+import { folderWith, ROOT, recordComponent } from "../support/offline";
 
 /** Has the real SDK register whatever `work` constructs, and returns what reached the engine's side. */
 async function registeredBy(stack, work, stateOf = (_args) => ({})) {
@@ -28,7 +31,7 @@ describe("recording", () => {
     const { stack, recording } = await planFile(join(ROOT, "Pulumi.dev.yaml"));
     const registered = await registeredBy(
       "dev",
-      () => new Fleet(FLEET_NAME, offlineArgs(stack, {})),
+      () => new Fleet(FLEET_NAME, offlineArgs(stack, { secrets: {} })),
       () => ({
         result: "placeholder~any",
         data: { token: btoa("placeholder~any"), "ca.crt": btoa("placeholder~any") },
@@ -42,15 +45,24 @@ describe("recording", () => {
     assert.deepEqual(summary(recording.resources), summary(registered));
   });
 
+  it("gives a large fleet, with its pauses, just what it gives one that is built in one piece", async () => {
+    const file = writeFleet(folderWith(), "large", 45);
+    const sources = sourcesFromFile(file);
+    const args = offlineArgs(loadStack(sources).stack, sources);
+    const paused = await record("large", fleetInSteps(args), "flotilla");
+    assert.ok(paused.resources.length > 2000);
+    assert.deepEqual(paused, await recordComponent(() => new Fleet(FLEET_NAME, args), "large"));
+  });
+
   it("registers nothing inside a running program, which then registers as before", async () => {
     const registered = await registeredBy("running", async () => {
-      const { resources } = await record("running", () => configMap("recorded"));
+      const { resources } = await recordComponent(() => configMap("recorded"), "running");
       assert.deepEqual(
         resources.map(({ name }) => name),
         ["recorded"],
       );
       await assert.rejects(
-        record("running", () => assert.fail("half-way")),
+        recordComponent(() => assert.fail("half-way"), "running"),
         /half-way/,
       );
       configMap("real");
@@ -71,7 +83,6 @@ describe("what a recording cannot know", () => {
     "an unknown value": [() => withData(pulumi.output(pulumi.unknown)), /the input value: only a real run/],
     transforms: [() => configMap("a", { transforms: [() => undefined] }), /record a: it has transforms/],
     "a parent's transforms": [() => parent({ transforms: [() => undefined] }), /record parent: it has transforms/],
-    "an asynchronous build": [async () => configMap("a"), /built asynchronously/],
     "a child that is made in apply": [
       () => {
         const late = parent();
@@ -81,14 +92,14 @@ describe("what a recording cannot know", () => {
     ],
   };
   for (const [title, [build, pattern]] of Object.entries(cases)) {
-    it(`is an error: ${title}`, () => assert.rejects(record("test", build), pattern));
+    it(`is an error: ${title}`, () => assert.rejects(recordComponent(build), pattern));
   }
 
   it("is an error: an SDK with another class between a component and Resource", async () => {
     const base = Object.getPrototypeOf(pulumi.ComponentResource);
     Object.setPrototypeOf(pulumi.ComponentResource, class Between extends base {});
     try {
-      await assert.rejects(record("test", parent), /lays out its resource classes in another way/);
+      await assert.rejects(recordComponent(parent), /lays out its resource classes in another way/);
     } finally {
       Object.setPrototypeOf(pulumi.ComponentResource, base);
     }
@@ -101,7 +112,7 @@ describe("a recording's pods", () => {
     const spec = (image) => ({ template: { spec: pod(image) } });
     const { apps, batch, core } = k8s;
     const usual = [apps.v1.DaemonSet, apps.v1.Deployment, apps.v1.ReplicaSet, apps.v1.StatefulSet, batch.v1.Job];
-    const recording = await record("test", () => {
+    const recording = await recordComponent(() => {
       for (const Kind of [...usual, core.v1.ReplicationController]) new Kind(Kind.name, { spec: spec(Kind.name) });
       new batch.v1.CronJob("cron", { spec: { jobTemplate: { spec: spec("CronJob") } } });
       new core.v1.Pod("pod", { spec: pod("Pod") });

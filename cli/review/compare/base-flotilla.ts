@@ -2,7 +2,7 @@
 import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { UserError } from "../../../components/common";
-import { run } from "../../run";
+import { run } from "../../../fleet/run";
 import { isOutside, LOCK, Packages } from "../program/packages";
 import type { Comparison } from "./comparison";
 

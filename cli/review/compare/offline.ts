@@ -46,7 +46,7 @@ export async function compareOffline(file: string, base: string, charts?: ChartO
     const warnings = [...(old.warnings ?? []), ...(charts?.warnings ?? []), ...head.format(head.warnings)];
     const { programChanges, versions } = old;
     return {
-      stack,
+      stack: sources.stackName,
       base,
       before,
       after,

@@ -19,7 +19,15 @@ const recordingSchema = z.object({
   version: z.literal(RECORDING_VERSION),
   stack: z.string(),
   clusters: z.array(
-    z.object({ id: z.string(), name: z.string(), role: z.enum(["hub", "spoke"]), context: z.string() }),
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      role: z.enum(["hub", "spoke"]),
+      context: z.string(),
+      wave: z.number().optional(),
+      group: z.string().optional(),
+      mayNeedMesh: flag,
+    }),
   ),
   program: z.object({ custom: z.boolean(), parts: z.record(z.string(), z.string()) }).optional(),
   resources: z.array(

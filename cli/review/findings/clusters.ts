@@ -3,7 +3,7 @@ import { clusterIdOf, type RecordedCluster } from "../../../fleet/recording/reco
 import { type Step, subjectOf } from "../compare/comparison";
 import type { Places } from "./places";
 
-type Entry = Omit<RecordedCluster, "id">;
+type Entry = Pick<RecordedCluster, "name" | "role" | "context">;
 
 /** A cluster that exists before the change, after it, or both. */
 export interface ClusterChange {

@@ -14,6 +14,7 @@ import { Places } from "./places";
 import { findQuotas, type QuotaChange } from "./quotas";
 import { findRestarts, type Restart } from "./restarts";
 import { findRotations, type Rotation } from "./rotations";
+import { findHazards, findOrder, type Hazard, type WaveStep } from "./stacks";
 
 export interface Findings
   extends MeshFindings,
@@ -31,6 +32,8 @@ export interface Findings
   readonly quotas: readonly QuotaChange[];
   readonly access: readonly AccessChange[];
   readonly drift: readonly Drift[];
+  readonly order: readonly WaveStep[];
+  readonly hazards: readonly Hazard[];
 }
 
 /** The engine's order depends on timing, and a report must not. */
@@ -43,6 +46,7 @@ export function findingsOf(comparison: Comparison): Findings {
   const places = new Places(comparison);
   const steps = sorted([...comparison.steps, ...deliveredSteps(comparison), ...stepsInCharts(comparison)]);
   const changes = findChanges(steps, places);
+  const [rotations, mesh] = [findRotations(steps, places), findMeshChanges(comparison, places)];
   return {
     stack,
     mode: base === undefined ? "live" : "offline",
@@ -58,10 +62,12 @@ export function findingsOf(comparison: Comparison): Findings {
     others: findOthers(steps, comparison),
     restarts: findRestarts([...steps, ...foreseenSteps(comparison)], places),
     moves: findMoves(steps, places),
-    rotations: findRotations(steps, places),
-    ...findMeshChanges(comparison, places),
+    rotations,
+    ...mesh,
     quotas: findQuotas(steps, places),
     access: findAccessChanges(steps, places),
     drift: findDrift(sorted(comparison.drift), places),
+    order: findOrder(comparison, changes, places),
+    hazards: findHazards(comparison, { changes, rotations, ...mesh }, places),
   };
 }

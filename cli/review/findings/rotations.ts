@@ -1,5 +1,6 @@
-import { groupBy, placeholder, uniqueBy } from "../../../components/common";
-import { clusterIdOf, type RecordedResource } from "../../../fleet/recording/recording";
+import { groupBy, uniqueBy } from "../../../components/common";
+import { clusterIdOf } from "../../../fleet/recording/recording";
+import { suppliedIn } from "../../../fleet/recording/sections";
 import { type Step, subjectOf } from "../compare/comparison";
 import type { Places } from "./places";
 
@@ -14,8 +15,6 @@ export interface Rotation {
   readonly to?: number;
 }
 
-const SUPPLIED = new RegExp(`${placeholder("secrets")}~([^~]+)~([0-9a-f]+)`, "g");
-
 /** A rotation either replaces a resource, or makes one for the new generation beside that of the old. */
 function generatedRotations(steps: readonly Step[], places: Places): Rotation[] {
   const credentialOf = (step: Step): string | undefined => subjectOf(step).traits?.rotation?.credential;
@@ -28,11 +27,6 @@ function generatedRotations(steps: readonly Step[], places: Places): Rotation[] 
     const cluster = places.of(subjectOf(own[0])).name;
     return [{ cluster, credential: String(credentialOf(own[0])), source: "generated", from, to }];
   });
-}
-
-/** The tag of each supplied secret that a resource holds. Only an offline recording has these. */
-function suppliedIn({ inputs }: RecordedResource): Map<string, string> {
-  return new Map(Array.from(JSON.stringify(inputs).matchAll(SUPPLIED), ([, name = "", tag = ""]) => [name, tag]));
 }
 
 function suppliedRotations(steps: readonly Step[], places: Places): Rotation[] {

@@ -10,6 +10,7 @@ import { byClusters, namesByKind } from "./deletions";
 import { fieldDiffs } from "./field-diffs";
 import type { Section } from "./layout";
 import { meshSection } from "./mesh";
+import { hazardsSection, orderSection } from "./stacks";
 import { acrossClusters, code, codeList, fenced, row, shortList, tableHead } from "./text";
 
 const LINES_PER_MESSAGE = 80;
@@ -142,7 +143,7 @@ function objectsSection(title: string, changes: readonly Change[]): Section {
 /** The sections that say why the change cannot be deployed. They come before the deletions. */
 export function obstacleSections(report: Report): Section[] {
   const errors = { title: "Errors", items: messages(report.errors), spaced: true };
-  return [skippedSection(report), errors, blockedSection(report)];
+  return [skippedSection(report), errors, blockedSection(report), hazardsSection(report)];
 }
 
 export function detailSections(report: Report): Section[] {
@@ -163,6 +164,7 @@ export function detailSections(report: Report): Section[] {
     movesSection(report),
     rotationsSection(report),
     clustersSection(report),
+    orderSection(report),
     meshSection(report),
     quotasSection(report),
     accessSection(report),

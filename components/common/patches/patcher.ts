@@ -101,11 +101,11 @@ export class Patcher {
     };
   }
 
-  /** Call it once every object has been made. Each path starts at `patches`. */
-  problems(): Problem[] {
+  /** Call it once every object has been made. Each path starts at `patches`. Unless `hasSeenAll`, a patch may be idle. */
+  problems(hasSeenAll = true): Problem[] {
     const failed = new Set(this.faults.map(({ path }) => path[1]));
     const idle = this.patches.filter(
-      ({ name }) => !failed.has(name) && !this.steps.some(({ patch }) => patch === name),
+      ({ name }) => hasSeenAll && !failed.has(name) && !this.steps.some(({ patch }) => patch === name),
     );
     const all = [
       ...this.faults,

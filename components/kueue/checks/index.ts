@@ -73,7 +73,7 @@ export function* checkHub(settings: HubSettings, dropped: Dropped): Problems {
     const connection = checkDirectOnly(
       settings.mode,
       "connection",
-      spoke.connection,
+      spoke.connection ?? (spoke.connectedElsewhere || undefined),
       "Pass the KueueAddonSpoke's worker.",
     );
     yield* under(["spokes", name], [...checkCapacity(settings, spoke), ...connection]);

@@ -94,7 +94,12 @@ function checkLinkName(cluster: Cluster, name: string, path: Path, byName: Map<s
     const cause = `${lacking.name} has no gateway, so ${cluster.name} and ${name} cannot be linked.`;
     return [error("missing-key", path, cause, "Give it a kilo.gateway.")];
   }
-  if (cluster.role !== "hub" && other.role !== "hub") return [];
+  if (cluster.role !== "hub" && other.role !== "hub") {
+    const cause = `${cluster.name} and ${name} are in different groups, and one stack must hold both ends of a link.`;
+    return cluster.group === other.group
+      ? []
+      : [error("conflict", path, cause, "Put both into one group, or remove this entry.")];
+  }
   return [error("no-effect", path, "The hub is linked with every spoke that has a gateway.", "Remove this entry.")];
 }
 

@@ -17,7 +17,15 @@ const MOST_JOBS_LISTED = 10;
 const KINDS_HELD_BY_QUEUE = ["LeaderWorkerSet", "Pod", "StatefulSet"];
 
 function leaves(stack: Stack, { queue, worker }: Pick<RunningJob, "queue" | "worker">): boolean {
-  return routesIn(stack).get(queue)?.spokes.includes(worker) === false;
+  const spokes = routesIn(stack).get(queue)?.spokes;
+  // A group's stack cannot see whether other groups still serve the queue.
+  if (!spokes)
+    return (
+      stack.part?.group !== undefined &&
+      stack.kueue?.mode !== "local" &&
+      Object.hasOwn(stack.kueue?.queues ?? {}, queue)
+    );
+  return !spokes.includes(worker);
 }
 
 function entryFor({ clusters }: Stack, worker: string): Cluster | undefined {

@@ -117,8 +117,11 @@ export async function checkLiveConfig(stack: Stack, cluster: Cluster, client: Ku
   if (!kueue || installationOf(stack, cluster) || !(dispatches(kueue, cluster) || isWorker(kueue, cluster))) return [];
   const running = await readRunning(client, kueue);
   if (!running) return [];
+  // A group's stack does not see the spokes of other groups.
   const matters = ({ gate, path: [, queue] }: Need): boolean =>
-    gate !== ORCHESTRATION || (routesIn(stack).get(String(queue))?.spokes.length ?? 0) > 1;
+    gate !== ORCHESTRATION ||
+    stack.part?.group !== undefined ||
+    (routesIn(stack).get(String(queue))?.spokes.length ?? 0) > 1;
   const needs = needsOf(stack, kueue, cluster).filter(matters);
   const problems = await Promise.all(needs.map((need) => checkNeed(stack, kueue, cluster, client, running, need)));
   // Many settings may have one need.

@@ -29,7 +29,7 @@ import {
 import { clusterPath } from "../../model";
 import type { Offers } from "../offers";
 import { checkInstalls } from "./install/check";
-import { asWritten, capacities, capacityOf, dispatches, isWorker, workerName } from "./members";
+import { asWritten, capacities, capacityOf, dispatches, isDialled, isWorker, workerName } from "./members";
 import type { Cluster, ClusterKueue, FleetKueue, Stack } from "./schema";
 
 type Gpus = ReturnType<Offers["gpus"]>;
@@ -203,14 +203,23 @@ function checkFleet(stack: Stack, kueue: FleetKueue): Problem[] {
   return [...under(placeOf, problems), ...checkHubTakesPart(stack, kueue)];
 }
 
-export function checkKueue(stack: Stack, { gpus }: Pick<Offers, "gpus">): Problem[] {
+function checkNat(stack: Stack, cluster: Cluster, mesh: Offers["mesh"]): Problem[] {
+  if (!isDialled(stack, cluster) || cluster.apiServer !== undefined || !mesh.isBehindNat(cluster)) return [];
+  const cause =
+    "This spoke is behind NAT, and the hub's Kueue will dial the address in its kubeconfig. If the hub's pods cannot reach that, up waits in vain.";
+  return [
+    warning("kueue-spoke-behind-nat", [], cause, "Set apiServer: mesh, so that the hub dials it through the tunnel."),
+  ];
+}
+
+export function checkKueue(stack: Stack, { gpus, mesh }: Pick<Offers, "gpus" | "mesh">): Problem[] {
   const { kueue, clusters } = stack;
   const tenants = allTenants(kueue ?? { queues: {}, tenants: {} });
   const problems = [
     ...(kueue ? checkFleet(stack, kueue) : []),
     ...(kueue?.mode === "ocm" ? checkWorkerNames(clusters.filter((cluster) => isWorker(kueue, cluster))) : []),
     ...clusters.flatMap((cluster) => [
-      ...under(clusterPath(cluster), checkAddress(stack, cluster)),
+      ...under(clusterPath(cluster), [...checkAddress(stack, cluster), ...checkNat(stack, cluster, mesh)]),
       ...under(clusterPath(cluster, "kueue"), checkCluster(stack, cluster, tenants, gpus(cluster))),
     ]),
   ];

@@ -1,10 +1,12 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { ANY, IMAGES, mapValues, type PlainObject, withTraits } from "../../../components/common";
+import { ANY, IMAGES, mapValues, type PlainObject, valueAt, withTraits } from "../../../components/common";
 import {
   effectsOfPatches,
+  foreseenEffects,
   HUB_TYPE,
   KueueAddonHub,
   KueueAddonSpoke,
+  KueueRemoteHub,
   type KueueWorker,
   localQueuesOf,
   type Narrowed,
@@ -37,9 +39,9 @@ import {
   workerName,
 } from "./members";
 import { requirements } from "./requirements";
-import { type FleetKueue, keys } from "./schema";
+import { type Cluster, type FleetKueue, keys } from "./schema";
 
-type Component = KueueAddonHub | KueueAddonSpoke;
+type Component = KueueAddonHub | KueueAddonSpoke | KueueRemoteHub;
 
 interface Target extends Deployment<typeof keys, Component> {
   /** What must be ready before the queues. */
@@ -83,13 +85,25 @@ function deploySpoke(target: Target, kueue: FleetKueue, mesh: Offers["mesh"]): D
   return { component, outputs: { mode: kueue.mode, queues: ownQueues(settings) } };
 }
 
+/** By the hub's name for each. One that this run does not build is derived from its settings. */
+function workersOf(
+  { stack, deployed }: Deployment<typeof keys, unknown>,
+  kueue: FleetKueue,
+): Record<string, KueueWorker> {
+  const workerOf = (cluster: Cluster): KueueWorker => {
+    const spoke = deployed.get(cluster.name)?.component;
+    if (spoke instanceof KueueAddonSpoke) return spoke.worker;
+    const effects = cluster.patches && foreseenEffects(ownSettings(kueue, cluster), cluster.patches);
+    return { ...capacityOf(cluster), ...effects, connectedElsewhere: kueue.mode === "direct" };
+  };
+  return Object.fromEntries(
+    stack.clusters.filter((each) => isWorker(kueue, each)).map((each) => [workerName(each), workerOf(each)]),
+  );
+}
+
 function deployHub(target: Target, kueue: FleetKueue): Deployed<Component> {
-  const { stack, cluster, site, name, deployed } = target;
-  const spokes: Record<string, KueueWorker> = {};
-  for (const each of stack.clusters) {
-    const spoke = deployed.get(each.name)?.component;
-    if (spoke instanceof KueueAddonSpoke) spokes[workerName(each)] = spoke.worker;
-  }
+  const { stack, cluster, site, name } = target;
+  const spokes = workersOf(target, kueue);
   const args = { ...hubSettings(kueue, cluster), spokes, uncountedResources: uncountedIn(stack), ...site.scopeArgs };
   const tenants = tenantsOf(kueue);
   const dispatched = poolsOf(kueue, spokes).map((pool) => [
@@ -126,6 +140,25 @@ export const kueue: Feature<typeof keys, Component, "mesh" | "gpus"> = {
     ...checkDeclaredLenders(stack, cluster, objects),
   ],
   checkServer,
+  attachment: {
+    isNeeded: ({ kueue, hub }) => kueue?.mode === "direct" && hub !== undefined,
+    isReady: (outputs) => valueAt(outputs, ["kueue", "mode"]) === "direct",
+    deploy(deployment) {
+      const {
+        stack: { kueue },
+        site,
+        name,
+      } = deployment;
+      return (
+        kueue &&
+        new KueueRemoteHub(
+          name,
+          { namespace: kueue.namespace, spokes: workersOf(deployment, kueue), ...site.scopeArgs },
+          site.options(),
+        )
+      );
+    },
+  },
   requirements,
   delivered: deliveredQueues,
   whenRetired: (cluster) => ({ kueue: retiredSettings(cluster) }),

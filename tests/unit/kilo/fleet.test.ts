@@ -6,9 +6,16 @@ import { linksOf } from "../../../fleet/features/kilo/links";
 import { mermaid } from "../../../fleet/features/kilo/mermaid";
 import { offlineArgs } from "../../../fleet/plan";
 import { placements } from "../../../fleet/recording/placement";
-import { record } from "../../../fleet/recording/record";
 import { east, edge, hub } from "../../support/mesh";
-import { flotilla, folderWith, manifest, manifests, planOf, stackFileText } from "../../support/offline";
+import {
+  flotilla,
+  folderWith,
+  manifest,
+  manifests,
+  planOf,
+  recordComponent,
+  stackFileText,
+} from "../../support/offline";
 
 const recordingOf = async (clusters, rest = {}) => (await planOf({ clusters, ...rest })).recording;
 const pairsOf = (recording) => linksOf(recording).map(({ from, to }) => `${from} ${to}`);
@@ -151,9 +158,12 @@ describe("the fleet's mesh", () => {
     const [edgeCluster, hubCluster, lone] = stack.clusters;
     const names = new Map();
     let mesh;
-    await record("test", () => {
+    await recordComponent(() => {
       const transformations = [({ resource, name }) => void names.set(resource, name)];
-      mesh = kilo.offers.mesh(stack, new Fleet("fleet", offlineArgs(stack, {}), { transformations }).components.kilo);
+      mesh = kilo.offers.mesh(
+        stack,
+        new Fleet("fleet", offlineArgs(stack, { secrets: {} }), { transformations }).components.kilo,
+      );
     });
     const namesOf = (resources) => resources.map((each) => names.get(each));
     assert.deepEqual(namesOf(mesh.linkToHub(edgeCluster)), [

@@ -186,7 +186,10 @@ describe("a change under a job that runs on a spoke", () => {
       const retire = (cluster) => ({ ...cluster, retire: "dead", kueue: retiredSettings(cluster) });
       const after = { ...stack, clusters: stack.clusters.map((each) => (each.name === "east" ? retire(each) : each)) };
       assert.deepEqual((await ask(after, await deployed(joinedAs("east-prod"), jobs))).places, []);
-      assert.doesNotMatch(JSON.stringify(checkKueue(after, { gpus: () => undefined })), /"clusters"/);
+      assert.doesNotMatch(
+        JSON.stringify(checkKueue(after, { gpus: () => undefined, mesh: { isBehindNat: () => false } })),
+        /"clusters"/,
+      );
     });
   });
 });

@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { mapValues } from "../../../components/common";
 import { folderWith, ROOT } from "../../support/offline";
 
 const folder = join(ROOT, ".github", "workflows");
@@ -30,7 +31,7 @@ describe("the workflows", () => {
 
   it("give secrets only to jobs that are idle until a variable is set, and never to a fork", () => {
     const trusted = jobs.filter((job) => JSON.stringify(job).includes("secrets"));
-    assert.equal(trusted.length, 5);
+    assert.equal(trusted.length, 9);
     for (const job of trusted) assert.match(job.if, /vars\.FLOTILLA_\w*STACKS|outputs\.live != '\[\]'/, job.id);
     assert.match(
       workflows["review.yml"].jobs.stacks.outputs.live,
@@ -79,6 +80,52 @@ describe("the workflows", () => {
       "--ignore-scripts=true",
       "--ignore-scripts=false",
     ]);
+  });
+
+  /** Runs a step's script in a folder with these files, where each of `programs` is a shell script. */
+  function runStep({ run }, programs, env, files = {}) {
+    const cwd = folderWith({ ...files, ...mapValues(programs, (text) => `#!/bin/sh\n${text}\n`) });
+    for (const name of Object.keys(programs)) chmodSync(join(cwd, name), 0o755);
+    return spawnSync("bash", ["--norc", "-eo", "pipefail", "-c", run], {
+      cwd,
+      env: { PATH: `${cwd}:${process.env.PATH}`, ...env },
+      encoding: "utf8",
+    });
+  }
+
+  it("go on after a stack that leaves a site behind, and stop after one that fails", () => {
+    const step = workflows["batch.yml"].jobs.up.steps.at(-1);
+    const outcomes = [
+      ["prod.north", 0],
+      ["--behind", 3],
+      ["prod", 1],
+    ].map(([STACK, code]) => {
+      const { status, stdout } = runStep(step, { npx: `echo "$7"; exit ${code}` }, { FLEET: "prod", STACK });
+      return [status, stdout.split("\n")[0], stdout.includes("::warning::")];
+    });
+    assert.deepEqual(outcomes, [
+      [0, "--only=prod.north", false],
+      [0, "--behind", true],
+      [1, "--only=prod", false],
+    ]);
+  });
+
+  it("review each fleet once, and no group's file by itself", () => {
+    const [fleet, group] = ["config:\n  flotilla:clusters: {}\n", "encryptionsalt: x\n"];
+    const files = {
+      "Pulumi.yaml": "",
+      "Pulumi.prod.yaml": fleet,
+      "Pulumi.prod.north.yaml": group,
+      "Pulumi.prod.eu.yaml": fleet,
+    };
+    const programs = { yq: "echo .", jq: 'shift 3; echo "$@" >&2' };
+    const { stderr } = runStep(
+      workflows["review.yml"].jobs.stacks.steps.at(-1),
+      programs,
+      { GITHUB_OUTPUT: "out" },
+      files,
+    );
+    assert.equal(stderr, "Pulumi.prod.eu.yaml Pulumi.prod.yaml\n");
   });
 
   it("say nothing at night unless there is drift", () => {
