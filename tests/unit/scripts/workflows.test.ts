@@ -31,7 +31,7 @@ describe("the workflows", () => {
 
   it("give secrets only to jobs that are idle until a variable is set, and never to a fork", () => {
     const trusted = jobs.filter((job) => JSON.stringify(job).includes("secrets"));
-    assert.equal(trusted.length, 9);
+    assert.equal(trusted.length, 8);
     for (const job of trusted) assert.match(job.if, /vars\.FLOTILLA_\w*STACKS|outputs\.live != '\[\]'/, job.id);
     assert.match(
       workflows["review.yml"].jobs.stacks.outputs.live,
