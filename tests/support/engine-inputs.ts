@@ -14,6 +14,11 @@ export function inputsIn(exported: string) {
 
 /** Undoes what the providers do to inputs: they add keys of their own, encode `stringData` and drop empty `data`. */
 function asGiven({ __internal, __defaults, data, ...real }, recorded) {
+  // The provider takes a kind whose CRD is new to it for a namespaced one, and corrects that as it creates and compares.
+  if (real.metadata?.namespace === "default" && recorded.metadata.namespace === undefined) {
+    const { namespace: _, ...metadata } = real.metadata;
+    real.metadata = metadata;
+  }
   if (recorded.stringData)
     return { ...real, stringData: mapValues(data, (text) => Buffer.from(text, "base64").toString()) };
   return data || recorded.data ? { ...real, data: data ?? {} } : real;
