@@ -1,7 +1,7 @@
 import { basename, join, relative, resolve } from "node:path";
 import { UserError } from "../components/common";
 import { shellWord } from "../fleet/live/requirements";
-import { type Plan, planFile } from "../fleet/plan";
+import type { Plan } from "../fleet/plan";
 import { LocalClusters } from "./clusters";
 import { SandboxFolder } from "./folder";
 import { Sandbox } from "./sandbox";
@@ -22,9 +22,8 @@ export function sandboxNameOf(stackName: string): string {
 }
 
 /** Brings a stack's sandbox up, or up to date. What it starts ends with this process until `release` is called. */
-export async function up(stackFile: string, jobSeconds?: number): Promise<{ sandbox: Sandbox; plan: Plan }> {
+export async function up(stackFile: string, plan: Plan, jobSeconds?: number): Promise<Sandbox> {
   const home = new SandboxFolder();
-  const plan = await planFile(stackFile);
   const name = sandboxNameOf(plan.stack.name);
   const sandbox = new Sandbox(join(home.path, name), name, log, home.project);
   await home.exclusively(async () => {
@@ -32,7 +31,7 @@ export async function up(stackFile: string, jobSeconds?: number): Promise<{ sand
     if (!sandbox.clusters.isRunning) await sandbox.clusters.remove();
     await sandbox.provide(stackFile, plan, { jobSeconds });
   });
-  return { sandbox, plan };
+  return sandbox;
 }
 
 /** Stops and deletes a stack's sandbox, or all of them. */

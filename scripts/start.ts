@@ -1,3 +1,5 @@
+import { describePlan } from "../cli/check/text";
+import { planFile } from "../fleet/plan";
 import { readProject } from "../fleet/stack/project";
 import { nextSteps, up } from "../sandbox/commands";
 import { submitFirstJob } from "../sandbox/first-job";
@@ -14,7 +16,11 @@ export async function main(args: readonly string[]): Promise<number> {
     console.error("npm start takes no arguments. For another stack, run: npx flotilla sandbox up --stack NAME");
     return 2;
   }
-  const { sandbox, plan } = await up(readProject(PROJECT).stackFile("dev"));
+  const file = readProject(PROJECT).stackFile("dev");
+  const plan = await planFile(file);
+  const heading = "Pulumi.dev.yaml describes this fleet. Each workload stands beside the nodes that it will run on.";
+  console.log([heading, ...describePlan(plan), "Next, it is deployed onto local clusters."].join("\n\n"));
+  const sandbox = await up(file, plan);
 
   console.log("\nRunning `pulumi up`, which takes a minute or two.");
   const pulumiUp = ["pulumi", "up", "--yes", "--skip-preview", "--non-interactive", "--suppress-outputs"];

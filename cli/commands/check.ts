@@ -1,61 +1,17 @@
 import { type Command, Option } from "commander";
 import { count, type Problem, ProblemsError } from "../../components/common";
-import type { Link } from "../../fleet/features/kilo/links";
 import { mermaid } from "../../fleet/features/kilo/mermaid";
 import { sectionsOf } from "../../fleet/groups";
-import { onceIfAlike } from "../../fleet/many";
 import type { Cluster } from "../../fleet/model";
 import { type Plan, planFile } from "../../fleet/plan";
-import { type Placement, placements } from "../../fleet/recording/placement";
-import { describeObject, isObject } from "../../fleet/recording/recording";
+import { isObject } from "../../fleet/recording/recording";
 import { isRelease } from "../../fleet/recording/releases";
 import { stackNameOf } from "../../fleet/stack/sources";
-import { chartOpener, chartsOption, unseenNotes, withContents } from "../charts/option";
+import { chartOpener, chartsOption, unseenNotes } from "../charts/option";
 import { checkJson, linksAmong } from "../check/json";
+import { describePlan } from "../check/text";
 import { concerning, type Selection, selected, withSelection } from "../selection";
 import { planOf, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
-import { table } from "../table";
-
-function describeHosts({ workload, hosts, maybe }: Placement): string {
-  const namesOf = (some: Placement["hosts"]): string =>
-    some.map(({ name, pool }) => (pool ? `pool ${name}` : name)).join(", ");
-  const sure = workload.inputs.kind === "DaemonSet" || hosts.length < 2 ? namesOf(hosts) : `any of ${namesOf(hosts)}`;
-  const open = maybe.length > 0 ? `if they have the hardware: ${namesOf(maybe)}` : "";
-  return [sure, open].filter(Boolean).join("; ") || "no declared node";
-}
-
-function describeClusters(plan: Plan, clusters: readonly Cluster[]): string[] {
-  const described = clusters.map((cluster) => {
-    const rows = placements(cluster, withContents(plan, cluster)).map((each) => [
-      describeObject(each.workload.inputs),
-      describeHosts(each),
-    ]);
-    return {
-      name: cluster.name,
-      text: `${cluster.name} (${cluster.role})\n${table(rows.length > 0 ? rows : [["no workload"]], "  ")}`,
-    };
-  });
-  return onceIfAlike(described);
-}
-
-/** Two rows for each link: each end's endpoint, and the ranges that the other end routes to it. */
-function describeLinks({ stack }: Plan, links: readonly Link[]): string[] {
-  const names = new Map(stack.clusters.map(({ id, name }) => [id, name]));
-  const end = (id: string, endpoint: string | undefined, ranges: readonly string[]): string[] => [
-    names.get(id) ?? id,
-    endpoint ?? "behind NAT",
-    ranges.join(", "),
-  ];
-  const rows = links.flatMap((link) => {
-    const ends = [end(link.from, link.fromEndpoint, link.fromRanges), end(link.to, link.toEndpoint, link.toRanges)];
-    const [first = [], second = []] = link.to === stack.hub?.id ? ends.toReversed() : ends;
-    return [
-      [`${first[0]} <-> ${second[0]}`, ...first],
-      ["", ...second],
-    ];
-  });
-  return links.length > 0 ? [`Links\n${table(rows, "  ")}`] : [];
-}
 
 function graph(plan: Plan, shown: readonly Cluster[]): string {
   const links = linksAmong(plan, shown);
@@ -99,11 +55,8 @@ function summary(plan: Plan, options: CheckOptions): string {
   ];
   const verdict = `Stack ${stack.name} ${passes(plan, options) ? "passes" : "fails --strict"}: ${totals.join(", ")}.`;
   const hint = "Mend each warning, or put its code in flotilla:accept.";
-  const sections = describeClusters(plan, clusters);
-  const links = describeLinks(plan, linksAmong(plan, clusters));
-  return [...sections, ...links, ...unseenNotes(plan), warnings.length > 0 ? `${hint}\n${verdict}` : verdict].join(
-    "\n\n",
-  );
+  const ending = warnings.length > 0 ? `${hint}\n${verdict}` : verdict;
+  return [...describePlan(plan, clusters), ...unseenNotes(plan), ending].join("\n\n");
 }
 
 /** Each of these two prints its report, and says whether the stack passes. */

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { shellWord } from "../../fleet/live/requirements";
+import { planFile } from "../../fleet/plan";
 import { stackFileOf, withStackOptions } from "../stack-option";
 
 // Loaded on use, so that the other commands start quickly.
@@ -27,7 +28,8 @@ export function addSandboxCommand(program: Command): void {
     .option("--job-seconds <n>", "let each Job's pod run this long, so that queues fill", wholeNumber)
     .action(async ({ jobSeconds }: { jobSeconds?: number }, command: Command) => {
       const { up, nextSteps } = load();
-      const { sandbox } = await up(stackFileOf(command.opts()), jobSeconds);
+      const file = stackFileOf(command.opts());
+      const sandbox = await up(file, await planFile(file), jobSeconds);
       await sandbox.release();
       const choice = choiceOf(command);
       console.log(`\n${nextSteps(sandbox, choice && ` --${choice} ${shellWord(command.opts()[choice])}`)}`);

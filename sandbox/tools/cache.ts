@@ -2,31 +2,23 @@ import { createHash } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
-import { UserError } from "../../components/common";
+import { join, resolve } from "node:path";
 import { withLock } from "../system/lock";
+import { type Prerequisite, requirePrograms } from "./prerequisites";
+import { duration, Progress, type Work } from "./progress";
 
 export type Log = (line: string) => void;
 export const logToStderr: Log = (line) => console.error(line);
 
-const HOW_TO_INSTALL = {
-  micromamba: "Install it as https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html shows.",
-  go: "Install Go 1.26 or later from https://go.dev/dl/.",
-  flock: "Install your distribution's util-linux package.",
-};
-
 /** Something that is installed once into the user's cache, and shared by every clone. */
-export interface Tool {
-  readonly name: string;
+export interface Tool extends Work {
   /** Everything that affects the result: versions, flags, sources. A change gives the tool a new folder. */
   readonly inputs: readonly string[];
-  /** How long it takes on two cores, with nothing cached. */
-  readonly seconds: number;
-  readonly prerequisite?: keyof typeof HOW_TO_INSTALL;
+  readonly prerequisite?: Prerequisite;
   /** Installed before this one, and only if this one is missing. */
   readonly madeFrom?: readonly Tool[];
-  /** Tools of one lane are installed in turn, because each reuses what the one before has compiled. */
-  readonly lane?: string;
+  /** Gets what `install` needs from the network, while earlier tools of its lane compile. */
+  download?(signal: AbortSignal): Promise<void>;
   /** Makes `folder`, which does not exist yet. */
   install(folder: string, signal: AbortSignal): Promise<void>;
 }
@@ -44,11 +36,6 @@ export function programOf(tool: Tool, name: string = tool.name): string {
   return join(folderOf(tool), "bin", name);
 }
 
-export function allOnPath(program: string): string[] {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  return folders.map((folder) => resolve(folder, program)).filter((file) => existsSync(file));
-}
-
 // Written last. A finished folder cannot be renamed into place instead, because conda packages hold their own path.
 function markerOf(tool: Tool): string {
   return join(folderOf(tool), ".complete");
@@ -63,68 +50,71 @@ function missingAmong(tools: readonly Tool[]): Tool[] {
   return [...new Set(missing.flatMap((tool) => [...missingAmong(tool.madeFrom ?? []), tool]))];
 }
 
-function checkPrerequisites(tools: readonly Tool[]): void {
-  if (process.platform !== "linux") throw new UserError("The sandbox needs Linux. Run it in WSL or a virtual machine.");
-  const needed = new Set(["flock" as const, ...tools.flatMap((tool) => tool.prerequisite ?? [])]);
-  const lines = [...needed]
-    .filter((program) => allOnPath(program).length === 0)
-    .map((program) => `${program} is needed, and is not on PATH. ${HOW_TO_INSTALL[program]}`);
-  if (lines.length > 0) throw new UserError(lines.join("\n"));
+/** The slowest go first, and those that are made from others last. */
+function inOrder(tools: readonly Tool[]): Tool[] {
+  const basic = tools.filter(({ madeFrom }) => !madeFrom).sort((a, b) => b.seconds - a.seconds);
+  return [...basic, ...tools.filter(({ madeFrom }) => madeFrom)];
 }
 
-function duration(seconds: number): string {
-  return seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`;
-}
-
-function announce(tools: readonly Tool[], log: Log): void {
-  const total = tools.reduce((sum, tool) => sum + tool.seconds, 0);
-  log(`Setting up tools in ${cacheFolder()}. This happens once, and takes up to ${duration(total)} on two cores.`);
-  if (total >= 90) log("If you interrupt it, the next run goes on from there.");
-  for (const tool of tools) log(`  ${tool.name}: about ${duration(tool.seconds)}`);
-}
-
-async function installOne(tool: Tool, signal: AbortSignal, log: Log): Promise<void> {
-  const began = Date.now();
-  const elapsed = (): string => duration((Date.now() - began) / 1000);
-  const heartbeat = setInterval(() => log(`  ${tool.name}: still installing after ${elapsed()}`), 60_000);
-  try {
-    rmSync(folderOf(tool), { recursive: true, force: true });
-    await tool.install(folderOf(tool), signal);
-    writeFileSync(markerOf(tool), "");
-    log(`  ${tool.name}: ready after ${elapsed()}`);
-  } finally {
-    clearInterval(heartbeat);
-  }
-}
-
-/** Installs those of `tools` that the cache lacks, side by side. Any number of processes may do so at once. */
-export async function installTools(tools: readonly Tool[], log: Log = logToStderr): Promise<void> {
+/** Throws if the user lacks a program that installing these tools takes. */
+export function checkPrerequisites(tools: readonly Tool[]): void {
   const missing = missingAmong(tools);
-  if (missing.length === 0) return;
-  checkPrerequisites(missing);
-  announce(missing, log);
+  if (missing.length > 0) requirePrograms(["flock", ...missing.flatMap((tool) => tool.prerequisite ?? [])]);
+}
 
-  const failure = new AbortController();
-  setMaxListeners(0, failure.signal);
+async function installOne(tool: Tool, signal: AbortSignal): Promise<void> {
+  if (isInstalled(tool)) return;
+  rmSync(folderOf(tool), { recursive: true, force: true });
+  await tool.install(folderOf(tool), signal);
+  writeFileSync(markerOf(tool), "");
+}
+
+function startInstalls(tools: readonly Tool[], progress: Progress, signal: AbortSignal, log: Log): Promise<void>[] {
   const installs = new Map<Tool, Promise<void>>();
   const lastInLane = new Map<string, Promise<void>>();
-  for (const tool of missing) {
+  // One after another, so that the first tool compiles while the others download.
+  let downloads = Promise.resolve();
+  for (const tool of tools) {
     const lane = tool.lane ?? tool.name;
-    const earlier = [lastInLane.get(lane), ...(tool.madeFrom ?? []).map((part) => installs.get(part))];
+    const download = tool.download && downloads.then(() => tool.download?.(signal));
+    downloads = download ?? downloads;
+    const earlier = [download, lastInLane.get(lane), ...(tool.madeFrom ?? []).map((part) => installs.get(part))];
     const install = Promise.all(earlier).then(() =>
       withLock(
         join(cacheFolder(), "locks", lane),
-        () => log(`  ${tool.name}: waiting for another process that is setting it up`),
-        async () => (isInstalled(tool) ? undefined : installOne(tool, failure.signal, log)),
+        () => log(`  ${tool.name} waits for another process that is setting tools up.`),
+        async () => {
+          progress.begin(tool, process.uptime());
+          await installOne(tool, signal);
+          log(`  ${progress.end(tool, process.uptime())}`);
+        },
       ),
     );
     installs.set(tool, install);
     lastInLane.set(lane, install);
   }
+  return [...installs.values()];
+}
+
+/** Installs those of `tools` that the cache lacks, side by side. Any number of processes may do so at once. */
+export async function installTools(tools: readonly Tool[], log: Log = logToStderr): Promise<void> {
+  const missing = inOrder(missingAmong(tools));
+  if (missing.length === 0) return;
+  checkPrerequisites(missing);
+  const progress = new Progress(missing);
+  const total = progress.secondsLeft(process.uptime());
+  log(`Setting up tools in ${cacheFolder()}. This happens once, and takes about ${duration(total)} on two cores.`);
+  if (total >= 90) log("If you interrupt it, the next run goes on from there.");
+
+  const failure = new AbortController();
+  setMaxListeners(0, failure.signal);
+  const heartbeat = setInterval(() => log(`  ${progress.describe(process.uptime())}`), 45_000);
   try {
-    await Promise.all(installs.values());
+    await Promise.all(startInstalls(missing, progress, failure.signal, log));
   } catch (error) {
     failure.abort();
     throw error;
+  } finally {
+    clearInterval(heartbeat);
   }
 }

@@ -3,8 +3,27 @@ import { join } from "node:path";
 import { run } from "../system/processes";
 import type { Tool } from "./cache";
 
-/** Halves the time to compile, for programs whose own speed hardly matters here. */
-export const UNOPTIMIZED = "-gcflags=all=-N -l -dwarf=false";
+/** The packages in which the programs spend their time. The optimizer would double the build for the rest. */
+const OPTIMIZED = [
+  "std",
+  "github.com/google/gnostic-models/...",
+  "github.com/pulumi/pulumi/sdk/v3/go/common/...",
+  "github.com/pulumi/pulumi/pkg/v3/resource/...",
+  "go.yaml.in/...",
+  "google.golang.org/protobuf/...",
+  "gopkg.in/...",
+  "k8s.io/apimachinery/...",
+  "k8s.io/kube-openapi/...",
+];
+
+/** The same for every program. Go compiles a package once for all modules that use it with one version and flags. */
+const COMPILER_FLAGS = [
+  "-gcflags=all=-N -l -dwarf=false",
+  ...OPTIMIZED.map((packages) => `-gcflags=${packages}=-dwarf=false`),
+];
+
+/** The compiler collects garbage less often, within a limit on its memory. */
+const COMPILER_MEMORY = { GOGC: "400", GOMEMLIMIT: "1500MiB" };
 
 export interface GoProgram {
   readonly name: string;
@@ -12,7 +31,6 @@ export interface GoProgram {
   readonly module: string;
   readonly package: string;
   readonly seconds: number;
-  readonly flags?: readonly string[];
   /** `variable=value`, for the linker to set. */
   readonly stamp?: string;
 }
@@ -33,16 +51,20 @@ function sourcesOf(module: string): string[] {
 /** A program built from source. Go's own cache keeps each compiled package, so an interrupted build resumes. */
 export function goTool(program: GoProgram): Tool {
   const linkerFlags = `-ldflags=-s -w${program.stamp ? ` -X ${program.stamp}` : ""}`;
-  const args = ["-buildvcs=false", ...(program.flags ?? []), linkerFlags, program.package];
+  const args = ["-buildvcs=false", ...COMPILER_FLAGS, linkerFlags, program.package];
+  const { cwd, env } = inModule(program.module);
   return {
     name: program.name,
     inputs: [...args, ...sourcesOf(program.module)],
     seconds: program.seconds,
     prerequisite: "go",
-    lane: `go-${program.module}`,
+    lane: "go",
+    async download(signal) {
+      await run(["go", "list", "-deps", "-buildvcs=false", program.package], { cwd, env, signal });
+    },
     async install(folder, signal) {
       const output = join(folder, "bin", program.name);
-      await run(["go", "build", "-o", output, ...args], { ...inModule(program.module), signal });
+      await run(["go", "build", "-o", output, ...args], { cwd, env: { ...COMPILER_MEMORY, ...env }, signal });
     },
   };
 }

@@ -6,7 +6,7 @@ import { writeJson } from "../system/files";
 import { run } from "../system/processes";
 import { folderOf, programOf, type Tool } from "./cache";
 import { condaTool } from "./conda";
-import { goTool, inModule, UNOPTIMIZED } from "./go";
+import { goTool, inModule } from "./go";
 
 export const KUBERNETES_VERSION = "1.34.3";
 
@@ -16,18 +16,17 @@ export const kubernetes = condaTool("kubernetes", [
   "etcd=3.4.16",
 ]);
 
-function unoptimized(name: string, module: string, path: string, seconds: number): Tool {
-  return goTool({ name, module, package: path, flags: [UNOPTIMIZED], seconds });
-}
+// In the providers' module, whose Kubernetes libraries it shares. It does not compile with Kueue's.
+export const kwok = goTool({ name: "kwok", module: "pulumi", package: "sigs.k8s.io/kwok/cmd/kwok", seconds: 20 });
 
-export const kwok = unoptimized("kwok", "kwok", "sigs.k8s.io/kwok/cmd/kwok", 120);
-export const kueue = unoptimized("kueue", "kueue", "sigs.k8s.io/kueue/cmd/kueue", 240);
-export const controllerGen = unoptimized(
-  "controller-gen",
-  "kueue",
-  "sigs.k8s.io/controller-tools/cmd/controller-gen",
-  60,
-);
+export const kueue = goTool({ name: "kueue", module: "kueue", package: "sigs.k8s.io/kueue/cmd/kueue", seconds: 150 });
+
+export const controllerGen = goTool({
+  name: "controller-gen",
+  module: "kueue",
+  package: "sigs.k8s.io/controller-tools/cmd/controller-gen",
+  seconds: 10,
+});
 
 /** Manifests that controller-gen makes from a project's Go types, as that project's own release does. */
 function generated(name: string, ...runs: readonly (readonly [generator: string, ...packages: string[]])[]): Tool {

@@ -3,8 +3,9 @@ import { dirname, join } from "node:path";
 import { version as sdkVersion } from "@pulumi/pulumi/version";
 import { UserError } from "../../components/common";
 import { run } from "../system/processes";
-import { allOnPath, cacheFolder, folderOf, installTools, isInstalled, type Log, programOf, type Tool } from "./cache";
+import { cacheFolder, folderOf, installTools, isInstalled, type Log, programOf, type Tool } from "./cache";
 import { goTool } from "./go";
+import { allOnPath } from "./prerequisites";
 
 // These name what the modules of sandbox/go pin. The providers' versions must be those of their npm packages.
 export const PULUMI_VERSION = "3.248.0";
@@ -37,21 +38,21 @@ const cli = goTool({
   module: "cli",
   package: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
   stamp: `github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v${PULUMI_VERSION}`,
-  seconds: 300,
+  seconds: 180,
 });
 
 const languageHost = goTool({
   name: "pulumi-language-nodejs",
   module: "language-host",
   package: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
-  seconds: 120,
+  seconds: 15,
 });
 
 /** Each program, and the folder in which the CLI looks for it. */
 const layout: [Tool, string][] = [
-  provider("kubernetes", 360),
+  provider("kubernetes", 140),
   [cli, "bin"],
-  provider("random", 75),
+  provider("random", 50),
   [languageHost, "libexec"],
 ];
 

@@ -164,6 +164,7 @@ describe("npm start and flotilla sandbox, in a copy of the project", () => {
 
   it("starts afresh after that, deploys, says how to go on, and changes no tracked file", async () => {
     const output = await succeed("npm start");
+    assert.match(output, /describes this fleet[\s\S]*only \(\w+\)\n {2}no workload[\s\S]*Starting 1 cluster/);
     assert.match(output, /only\n {2}first {2}no pods/);
     assert.match(output, /eval "\$\(npx flotilla sandbox env\)"[\s\S]*npx flotilla sandbox down/);
     assert.equal(git("diff", "--stat") + git("ls-files", "--others", "--exclude-standard"), "");

@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { toolsFor } from "../../../sandbox/cluster/local-cluster";
-import { folderOf, installTools, isInstalled } from "../../../sandbox/tools/cache";
-import { choosePulumi, PROVIDER_VERSIONS, PULUMI_VERSION } from "../../../sandbox/tools/pulumi";
-import { temporaryFolder } from "../../support/clusters";
+import { toolsFor } from "../../sandbox/cluster/local-cluster";
+import { folderOf, installTools, isInstalled } from "../../sandbox/tools/cache";
+import { choosePulumi, PROVIDER_VERSIONS, PULUMI_VERSION } from "../../sandbox/tools/pulumi";
+import { temporaryFolder } from "../support/clusters";
 
-const ROOT = join(__dirname, "../../..");
+const ROOT = join(__dirname, "../..");
 const quietly = () => {};
 
 describe("the sandbox's tools", () => {
@@ -44,10 +44,19 @@ describe("the sandbox's tools", () => {
 
   it("say beforehand how long they take, and nothing once installed", async () => {
     const lines = [];
-    const tools = [tool("a"), tool("b")];
+    const tools = [tool("a", { lane: "one" }), tool("b", { lane: "one" })];
     await installTools(tools, (line) => lines.push(line));
-    assert.match(lines[0], /takes up to 4 min/);
+    assert.match(lines[0], /takes about 4 min/);
+    assert.match(lines[2], /a is ready after \d+ s\. 1 of 2 done, about \d+ s left/);
     await installTools(tools, assert.fail);
+  });
+
+  it("go slowest first, and download while the one before compiles", async () => {
+    const { promise: downloaded, resolve: download } = withResolvers();
+    const slow = tool("slow", { lane: "one", seconds: 300 });
+    const waiting = { ...slow, install: (folder) => downloaded.then(() => slow.install(folder)) };
+    await installTools([tool("quick", { lane: "one", download: async () => download() }), waiting], quietly);
+    assert.deepEqual(installs, ["slow", "quick"]);
   });
 
   it("are installed anew when a pin changes", async () => {
@@ -86,11 +95,13 @@ describe("the sandbox's tools", () => {
     assert.deepEqual(readdirSync(folderOf(tool("b"))), [".complete"]);
   });
 
-  it("name each missing prerequisite in one line, before anything starts", async () => {
+  it("name each missing prerequisite with the command that installs it, before anything starts", async () => {
     process.env.PATH = temporaryFolder();
     const tools = [tool("a", { prerequisite: "go" }), tool("b", { prerequisite: "micromamba" }), tool("c")];
     await assert.rejects(installTools(tools, quietly), ({ message }) => {
-      const named = message.split("\n").map((line) => /^(\w+) is needed, and is not on PATH\. Install /.exec(line)[1]);
+      const named = [
+        ...message.matchAll(/^(\w+) is needed, and is not on PATH\. To install it:\n {2}.*(curl|apt-get) /gm),
+      ].map(([, name]) => name);
       assert.deepEqual(named, ["flock", "go", "micromamba"]);
       return true;
     });

@@ -5,14 +5,14 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeJson } from "../../../sandbox/system/files";
-import { withLock } from "../../../sandbox/system/lock";
-import { reservePort } from "../../../sandbox/system/ports";
-import { run, start } from "../../../sandbox/system/processes";
-import { Servers } from "../../../sandbox/system/servers";
-import { eventually, isAlive, temporaryFolder } from "../../support/clusters";
+import { writeJson } from "../../sandbox/system/files";
+import { withLock } from "../../sandbox/system/lock";
+import { reservePort } from "../../sandbox/system/ports";
+import { run, start } from "../../sandbox/system/processes";
+import { Servers } from "../../sandbox/system/servers";
+import { eventually, isAlive, temporaryFolder } from "../support/clusters";
 
-const SYSTEM = join(__dirname, "../../../sandbox/system");
+const SYSTEM = join(__dirname, "../../sandbox/system");
 
 /** Runs `code` in another Node process, and resolves once that has printed something. */
 async function owner(code) {
