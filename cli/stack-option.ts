@@ -42,3 +42,17 @@ export function clusterNamed(stack: Stack, name: string): Cluster {
   const names = stack.clusters.map((each) => each.name);
   throw new UserError(`Stack ${stack.name} has no cluster "${name}".\n  ${suggest(name, names)}`);
 }
+
+/** Each by its name, or by the id that Pulumi's own `--exclude` takes. */
+export function clustersCalled(stack: Stack, words: readonly string[] = []): Cluster[] {
+  const withId = (word: string): Cluster | undefined => stack.clusters.find(({ id }) => id === word);
+  const withName = (word: string): Cluster | undefined => stack.clusters.find(({ name }) => name === word);
+  return [...new Set(words.map((word) => withName(word) ?? withId(word) ?? clusterNamed(stack, word)))];
+}
+
+/** An empty value names no cluster, so a workflow can pass a variable that is not set. */
+export function excludeOption(): Option {
+  return new Option("--exclude <clusters>", "leave out these clusters, separated by commas or spaces").argParser(
+    (text: string, earlier: readonly string[] = []) => [...earlier, ...text.split(/[\s,]+/).filter(Boolean)],
+  );
+}

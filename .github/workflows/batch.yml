@@ -11,6 +11,10 @@ on:
         description: A JSON list. In place of a stack's name, an entry may be --new-hub or --behind
         type: string
         required: true
+      exclude:
+        description: Clusters to leave out, besides those of FLOTILLA_EXCLUDE
+        type: string
+        default: ""
 
 permissions: {}
 
@@ -22,6 +26,8 @@ jobs:
     environment: ${{ inputs.fleet }}
     permissions:
       contents: read
+      # For a login by OIDC, in the action `connect`.
+      id-token: write
     # A cancelled update leaves its stack locked.
     strategy:
       fail-fast: false
@@ -39,13 +45,15 @@ jobs:
       - run: |
           case "$STACK" in --*) choice="$STACK" ;; *) choice="--only=$STACK" ;; esac
           code=0
-          npx --no -- flotilla up --stack "$FLEET" "$choice" --yes --verbose || code=$?
+          npx --no -- flotilla up --stack "${ORGANIZATION:+$ORGANIZATION/}$FLEET" "$choice" --exclude="$EXCLUDE" --yes --verbose || code=$?
           [ "$code" = 3 ] || exit "$code"
           echo "::warning::A site of $FLEET is offline, and stays behind."
         shell: bash
         env:
           FLEET: ${{ inputs.fleet }}
           STACK: ${{ matrix.stack }}
+          ORGANIZATION: ${{ vars.FLOTILLA_ORGANIZATION }}
+          EXCLUDE: ${{ inputs.exclude }} ${{ fromJSON(vars.FLOTILLA_EXCLUDE || '{}')[inputs.fleet] }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}

@@ -27,3 +27,4 @@ jobs:
     secrets: inherit
     permissions:
       contents: read
+      id-token: write

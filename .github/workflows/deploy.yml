@@ -17,6 +17,7 @@ jobs:
     secrets: inherit
     permissions:
       contents: read
+      id-token: write
 
   prod:
     needs: staging
@@ -28,3 +29,4 @@ jobs:
     secrets: inherit
     permissions:
       contents: read
+      id-token: write

@@ -21,6 +21,8 @@ jobs:
     environment: ${{ matrix.stack }}-preview
     permissions:
       contents: read
+      # For a login by OIDC, in the action `connect`.
+      id-token: write
     strategy:
       fail-fast: false
       matrix:
@@ -35,12 +37,14 @@ jobs:
           kubeconfig: ${{ secrets.KUBECONFIG_DATA }}
       - name: Compare the clusters with what was deployed
         run: |
-          if ! npx --no -- flotilla review --stack "$STACK" --live --refresh --fail-on drift,skipped > report.md; then
+          if ! npx --no -- flotilla review --stack "${ORGANIZATION:+$ORGANIZATION/}$STACK" --exclude="$EXCLUDE" --live --refresh --fail-on drift,skipped > report.md; then
             cat report.md >> "$GITHUB_STEP_SUMMARY"
             exit 1
           fi
         env:
           STACK: ${{ matrix.stack }}
+          ORGANIZATION: ${{ vars.FLOTILLA_ORGANIZATION }}
+          EXCLUDE: ${{ fromJSON(vars.FLOTILLA_EXCLUDE || '{}')[matrix.stack] }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}

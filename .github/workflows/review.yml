@@ -78,6 +78,8 @@ jobs:
     environment: ${{ matrix.stack }}-preview
     permissions:
       contents: read
+      # For a login by OIDC, in the action `connect`.
+      id-token: write
     strategy:
       fail-fast: false
       matrix:
@@ -91,9 +93,11 @@ jobs:
         with:
           kubeconfig: ${{ secrets.KUBECONFIG_DATA }}
       - name: Compare with what is deployed
-        run: npx --no -- flotilla review --stack "$STACK" --live | tee report.md "$GITHUB_STEP_SUMMARY"
+        run: npx --no -- flotilla review --stack "${ORGANIZATION:+$ORGANIZATION/}$STACK" --exclude="$EXCLUDE" --live | tee report.md "$GITHUB_STEP_SUMMARY"
         env:
           STACK: ${{ matrix.stack }}
+          ORGANIZATION: ${{ vars.FLOTILLA_ORGANIZATION }}
+          EXCLUDE: ${{ fromJSON(vars.FLOTILLA_EXCLUDE || '{}')[matrix.stack] }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}

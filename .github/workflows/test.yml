@@ -14,8 +14,7 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    # With an empty cache, building the sandbox's tools takes about half an hour.
-    timeout-minutes: 120
+    timeout-minutes: 90
     permissions:
       contents: read
     steps:
@@ -26,11 +25,11 @@ jobs:
           fetch-depth: 0
       - uses: ./.github/actions/setup
       - uses: ./.github/actions/tools
-      - run: .ci/run static tests
+      - run: .ci/run static unit live
 
   programs:
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 60
     # These tests run Debian 12's packages as root, in namespaces of their own.
     container:
       image: node:20-bookworm

@@ -8,12 +8,20 @@ on:
       stack:
         type: string
         required: true
+      exclude:
+        description: Clusters to leave out, separated by spaces
+        type: string
+        default: ""
   workflow_dispatch:
     inputs:
       stack:
         description: A fleet that FLOTILLA_STACKS lists
         type: string
         required: true
+      exclude:
+        description: Clusters to leave out, separated by spaces
+        type: string
+        default: ""
 
 permissions: {}
 
@@ -51,9 +59,11 @@ jobs:
     with:
       fleet: ${{ inputs.stack }}
       stacks: '["--new-hub"]'
+      exclude: ${{ inputs.exclude }}
     secrets: inherit
     permissions:
       contents: read
+      id-token: write
 
   batches:
     needs: [plan, hub]
@@ -67,6 +77,8 @@ jobs:
     with:
       fleet: ${{ inputs.stack }}
       stacks: ${{ toJSON(matrix.stacks) }}
+      exclude: ${{ inputs.exclude }}
     secrets: inherit
     permissions:
       contents: read
+      id-token: write

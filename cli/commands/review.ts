@@ -7,12 +7,13 @@ import { compareOffline } from "../review/compare/offline";
 import { GATES, type Gate, gateFailure, isGate } from "../review/gates";
 import { DEFAULT_MAX_BYTES, LEAST_MAX_BYTES, toMarkdown } from "../review/markdown";
 import { buildReport, type Report } from "../review/report";
-import { type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
+import { excludeOption, type StackOptions, stackFileOf, withStackOptions } from "../stack-option";
 
 interface ReviewOptions extends StackOptions {
   readonly base?: string;
   readonly live?: boolean;
   readonly refresh?: boolean;
+  readonly exclude?: readonly string[];
   readonly json?: boolean;
   readonly failOn?: readonly Gate[];
   readonly maxBytes: number;
@@ -32,15 +33,17 @@ function parseMaxBytes(text: string): number {
   throw new InvalidArgumentError(`Give a whole number of at least ${LEAST_MAX_BYTES}.`);
 }
 
-function checkUsage({ base, live, refresh, failOn }: ReviewOptions, command: Command): void {
+function checkUsage({ base, live, refresh, exclude, failOn }: ReviewOptions, command: Command): void {
   if (!base && !live) command.error("error: give --base <ref-or-file>, or --live");
   if (refresh && !live) command.error("error: --refresh reads the clusters, so it needs --live");
+  if (exclude && !live) command.error("error: --exclude keeps a run away from a cluster, so it needs --live");
   if (failOn?.includes("drift") && !refresh) command.error("error: --fail-on drift needs --live --refresh");
 }
 
 async function review(options: ReviewOptions, command: Command): Promise<Report> {
   if (options.base) return buildReport(await compareOffline(stackFileOf(options), options.base, chartOpener(options)));
-  return buildReport(await compareLiveFleet(withAmbientStack(options, command).stack, options.refresh ?? false));
+  const { stack, refresh = false, exclude = [] } = withAmbientStack(options, command);
+  return buildReport(await compareLiveFleet(stack, refresh, exclude));
 }
 
 export function addReviewCommand(program: Command): void {
@@ -50,6 +53,7 @@ export function addReviewCommand(program: Command): void {
     .addOption(new Option("--live", "compare with what is deployed, by pulumi preview").conflicts(["base", "file"]))
     .addOption(chartsOption().conflicts("live"))
     .option("--refresh", "with --live, read the clusters first and report drift")
+    .addOption(excludeOption())
     .option("--json", "print the whole report as JSON")
     .option("--fail-on <list>", `exit 1 on any of: ${Object.keys(GATES).join(",")}`, parseGates)
     .addOption(

@@ -2,8 +2,8 @@ import { createInterface } from "node:readline/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { count, UserError } from "../../components/common";
 import { splitStackName } from "../../fleet/stack/group-files";
-import { askedName, livePlanOf, withAmbientStack } from "../live-stack";
-import { withStackOptions } from "../stack-option";
+import { askedName, livePlanOf, prefixOf, withAmbientStack } from "../live-stack";
+import { clustersCalled, excludeOption, withStackOptions } from "../stack-option";
 import { Backend } from "../stacks/backend";
 import { Interruption } from "../stacks/interrupt";
 import { type Outcome, Runner, type RunOptions } from "../stacks/run";
@@ -17,6 +17,7 @@ const AT_ONCE = 4;
 type Verb = "preview" | "up";
 
 interface UpOptions extends RunOptions {
+  readonly exclude?: readonly string[];
   readonly yes?: boolean;
 }
 
@@ -65,16 +66,17 @@ async function runFleet(verb: Verb, given: UpOptions): Promise<void> {
   const isGroup = splitStackName(askedName(given))?.fleet === name;
   const options = isGroup ? { ...given, only: [askedName(given)] } : given;
   const backend = new Backend(plan.stack, options);
+  const excluded = clustersCalled(plan.stack, options.exclude);
   const batches = await schedule(plan, backend, options);
   const due = batches.flat().filter(({ skip }) => !skip);
   if (verb === "up" && due.length > 0 && process.stdin.isTTY && !options.yes) await confirm(due);
   // Beforehand, since a group's run reads the fleet's own stack.
   for (const job of due.filter(({ exists }) => !exists)) await backend.create(job);
 
-  const runner = new Runner(verb, plan, backend, options, new Interruption());
+  const runner = new Runner(verb, plan, backend, options, new Interruption(), excluded);
   const outcomes = await runner.runAll(batches, (outcome) => report(verb, options, outcome));
   const behind = [...new Set(outcomes.flatMap((each) => each.behind))].sort();
-  console.log(`\n${summary(name, outcomes, behind)}`);
+  console.log(`\n${summary(prefixOf(options) + name, outcomes, behind)}`);
   if (outcomes.some(({ result }) => result === "failed" || result === "not-run")) process.exitCode = EXIT_FAILED;
   else if (behind.length > 0) process.exitCode = EXIT_BEHIND;
 }
@@ -86,6 +88,7 @@ function addCommand(program: Command, verb: Verb): Command {
     )
     .option("--only <stacks...>", "just these of the fleet's stacks")
     .option("--all", "also the stacks whose inputs have not changed")
+    .addOption(excludeOption())
     .option("--verbose", "print all of Pulumi's output")
     .action((options: UpOptions, command: Command) => runFleet(verb, withAmbientStack(options, command)));
 }

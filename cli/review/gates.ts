@@ -18,7 +18,7 @@ export const GATES = {
   admin: ({ access }) => access.some(({ alarms }) => alarms),
   blocked: ({ changes, hazards }) => changes.some(({ blocked }) => blocked) || hazards.some(blocksDeployment),
   drift: ({ drift }) => drift.length > 0,
-  skipped: ({ skipped }) => skipped.length > 0,
+  skipped: ({ skipped }) => skipped.some(({ excluded }) => !excluded),
 } satisfies Record<string, (report: Report) => boolean>;
 
 export type Gate = keyof typeof GATES;

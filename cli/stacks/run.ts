@@ -39,6 +39,10 @@ function describeChanges(changes: OpMap = {}): string | undefined {
   return steps.length > 0 ? steps.map(([op, amount]) => `${op} ${amount}`).join(", ") : undefined;
 }
 
+function listed(heading: string, clusters: readonly Cluster[]): string[] {
+  return clusters.length > 0 ? [`${heading}: ${clusters.map(({ name }) => name).join(", ")}`] : [];
+}
+
 export class Runner {
   constructor(
     private readonly verb: "preview" | "up",
@@ -46,6 +50,8 @@ export class Runner {
     private readonly backend: Backend,
     private readonly options: RunOptions,
     private readonly interruption: Interruption,
+    /** Left out, whether or not they answer. */
+    private readonly excluded: readonly Cluster[],
   ) {}
 
   /** `report` gets each outcome as it comes. After a failure, only a preview starts another stack. */
@@ -85,11 +91,13 @@ export class Runner {
 
   private async run(job: Job, output: string[]): Promise<Pick<Outcome, "detail" | "behind" | "hasChanges">> {
     console.error(`${job.name}: started`);
+    const contacted = contactedBy(this.plan.stack, job);
+    const excluded = contacted.filter((cluster) => this.excluded.includes(cluster));
     const [stack, offline] = await Promise.all([
       this.backend.open(job),
-      this.offlineAmong(contactedBy(this.plan.stack, job)),
+      this.offlineAmong(contacted.filter((cluster) => !excluded.includes(cluster))),
     ]);
-    const exclude = offline.map(({ id }) => excludePattern(id));
+    const exclude = [...excluded, ...offline].map(({ id }) => excludePattern(id));
     const operate = <T>(operation: (options: object) => Promise<T>): Promise<T> =>
       this.interruption.guard((signal, listen) => {
         if (this.interruption.hasHappened) throw new UserError("");
@@ -111,7 +119,7 @@ export class Runner {
     // As in `pulumi up`, so that what Pulumi refuses is refused before anything changes.
     const previewed =
       this.verb === "up" && this.options.skipPreview ? undefined : await operate((options) => stack.preview(options));
-    const message = messageFor(job.digest, offline.length > 0);
+    const message = messageFor(job.digest, exclude.length > 0);
     const updated =
       this.verb === "up"
         ? await operate((options) => stack.up({ ...options, message, showSecrets: false }))
@@ -120,8 +128,12 @@ export class Runner {
       describeChanges(updated?.summary.resourceChanges ?? previewed?.changeSummary),
       offline.map(({ name }) => name),
     ];
-    const leftOut = behind.length > 0 ? `; offline, and left out: ${behind.join(", ")}` : "";
-    return { detail: `${changes ?? "no changes"}${leftOut}`, behind, hasChanges: changes !== undefined };
+    const detail = [
+      changes ?? "no changes",
+      ...listed("offline, and left out", offline),
+      ...listed("excluded", excluded),
+    ];
+    return { detail: detail.join("; "), behind, hasChanges: changes !== undefined };
   }
 
   /** Any other fault is the preflight's to report. */

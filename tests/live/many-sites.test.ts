@@ -139,6 +139,22 @@ describe("a fleet in several stacks", () => {
     assert.equal(await cityOf("store-12"), "lima");
   });
 
+  it("leaves out a site that the user names, in an update and in a review, until a run without the flag", async () => {
+    await change(inCity("rome"));
+    assert.match((await up(1, "--exclude", "store-l2")).stderr, /no cluster "store-l2"/);
+    assert.match((await up(0, "--exclude", "store-12", "--only", "test.north")).lines[0], /; excluded: store-12$/);
+    assert.deepEqual([await cityOf("store-11"), await cityOf("store-12")], ["rome", "lima"]);
+    const review = ["review", "--live", "--json", "--stack=test.north", "--fail-on=skipped,update"];
+    const { skipped } = JSON.parse((await run(0, ...review, "--exclude= store-12")).stdout);
+    assert.deepEqual(
+      skipped.map(({ id, excluded }) => [id, excluded]),
+      [["store-12", true]],
+    );
+    await change(inCity("lima"));
+    await up(0, "--exclude=");
+    assert.equal(await cityOf("store-11"), "lima");
+  });
+
   it("reviews all stacks in one report", async () => {
     await change(inCity("quito"));
     const { changes, errors } = JSON.parse((await run(0, "review", "--live", "--json")).stdout);

@@ -5,7 +5,7 @@ runs:
   steps:
     - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
       with:
-        node-version: 20
+        node-version: 22
         cache: npm
     # Install scripts stay off unless Flotilla comes from git, because then a script has to build it.
     - run: |

@@ -1,6 +1,6 @@
 /** Which Flotilla records the base, and the packages that it and the user's features need there. */
 import { existsSync, rmSync, symlinkSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { UserError } from "../../../components/common";
 import { run } from "../../../fleet/run";
 import { isOutside, LOCK, Packages } from "../program/packages";
@@ -42,7 +42,9 @@ async function fromSources({ ref, repository, tree }: Checkout): Promise<Recorde
   if (isOutside(path) || path.split(sep).includes("node_modules") || !existsSync(join(folder, COMMAND)))
     return undefined;
   const [old, fresh] = [new Packages(folder, folder), new Packages(PACKAGE, PACKAGE)];
-  if (old.lock === fresh.lock) share(resolve(require.resolve("esbuild/package.json"), "..", ".."), old);
+  const modules = require.resolve.paths("esbuild")?.find((each) => existsSync(join(each, "esbuild")));
+  // Not the folder above the real esbuild, which under pnpm holds nothing else.
+  if (old.lock === fresh.lock && modules) share(modules, old);
   else await install(old, ref, ["--ignore-scripts", "--omit=dev"]);
   return { command: join(folder, COMMAND) };
 }

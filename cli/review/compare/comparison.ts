@@ -15,6 +15,8 @@ export interface Skipped {
   readonly id: string;
   readonly cluster: string;
   readonly cause: string;
+  /** Set if the user has left it out, with `--exclude`. */
+  readonly excluded?: true;
 }
 
 /** Two states of a fleet and the steps between them, whether predicted offline or read from the engine. */

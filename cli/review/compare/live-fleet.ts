@@ -2,12 +2,14 @@
 import pLimit from "p-limit";
 import { UserError, uniqueBy } from "../../../components/common";
 import { groupsAmong, pulumiStackOf } from "../../../fleet/groups";
+import { loadStack } from "../../../fleet/plan";
 import type { Recording } from "../../../fleet/recording/recording";
 import { mergeLayers } from "../../../fleet/stack/merge";
 import { sourcesFromFile } from "../../../fleet/stack/sources";
 import { States } from "../../../fleet/states";
 import { askedName, fleetFileFor, prefixOf } from "../../live-stack";
-import { type Comparison, type Step, subjectOf } from "./comparison";
+import { clustersCalled } from "../../stack-option";
+import { type Comparison, type Skipped, type Step, subjectOf } from "./comparison";
 import { compareLive } from "./live";
 
 const AT_ONCE = 4;
@@ -68,10 +70,27 @@ function joined(stack: string, parts: readonly Comparison[]): Comparison {
   };
 }
 
-export async function compareLiveFleet(stack: string, refresh: boolean): Promise<Comparison> {
+function excludedFrom(stack: string, names: readonly string[]): Skipped[] {
+  if (names.length === 0) return [];
+  const fleet = loadStack(sourcesFromFile(fleetFileFor({ stack }))).stack;
+  return clustersCalled(fleet, names).map(({ id, name }) => ({
+    id,
+    cluster: name,
+    cause: `Cluster ${name} is excluded.`,
+    excluded: true,
+  }));
+}
+
+/** `exclude` has the names or ids of clusters that are not compared. */
+export async function compareLiveFleet(
+  stack: string,
+  refresh: boolean,
+  exclude: readonly string[],
+): Promise<Comparison> {
+  const excluded = excludedFrom(stack, exclude);
   const { deployed, missing = [] } = (await stacksOf(stack)) ?? {};
-  if (!deployed) return compareLive(stack, refresh);
-  const whole = joined(stack, await pLimit(AT_ONCE).map(deployed, (each) => compareLive(each, refresh)));
+  if (!deployed) return compareLive(stack, refresh, excluded);
+  const whole = joined(stack, await pLimit(AT_ONCE).map(deployed, (each) => compareLive(each, refresh, excluded)));
   const unseen = missing.map(
     (name) =>
       `Stack ${name} does not exist yet, so it cannot be previewed.\n  Create it with: flotilla preview --stack ${stack}`,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { flotilla, folderWith, ROOT, stackFileText } from "../../support/offline";
 import { listed } from "./fleet";
@@ -83,6 +83,19 @@ describe("flotilla review against a git ref", function () {
       assert.equal(report.status, 0);
       assert.ok(report.changes.length > 0 && report.changes.every(({ action }) => action === "create"));
       assert.match(report.warnings[0], /has no Pulumi.dev.yaml/);
+    });
+
+    it("finds its packages where each is a link into a store, as pnpm lays them out", () => {
+      const [modules, store] = [join(project, "node_modules"), join(folderWith(), "node_modules")];
+      rmSync(modules);
+      mkdirSync(modules);
+      for (const name of readdirSync(join(ROOT, "node_modules")).filter((each) => each !== "esbuild"))
+        symlinkSync(join(ROOT, "node_modules", name), join(modules, name));
+      cpSync(join(ROOT, "node_modules", "esbuild"), join(store, "esbuild"), { recursive: true, dereference: true });
+      symlinkSync(join(ROOT, "node_modules", "@esbuild"), join(store, "@esbuild"));
+      symlinkSync(join(store, "esbuild"), join(modules, "esbuild"));
+      const { errors, restarts } = review("older-code");
+      assert.deepEqual([errors, restarts.length], [[], 1]);
     });
 
     it("installs a ref's own packages if its lock file differs, and runs no install script", () => {

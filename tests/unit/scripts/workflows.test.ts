@@ -22,11 +22,20 @@ const steps = [...jobs, ...actions].flatMap((each) => each.steps ?? []);
 describe("the workflows", () => {
   it("grant nothing by default, and write access to the comment job alone", () => {
     for (const { permissions } of Object.values(workflows)) assert.deepEqual(permissions, {});
-    const writers = jobs.filter(({ permissions }) => Object.values(permissions).includes("write"));
+    const writers = jobs.filter(({ permissions: { "id-token": _, ...rest } }) => Object.values(rest).includes("write"));
     assert.deepEqual(
       writers.map(({ id }) => id),
       ["review.yml comment"],
     );
+  });
+
+  it("let just the jobs with credentials, and their callers, log in by OIDC", () => {
+    const mayLogIn = jobs.filter(({ permissions }) => permissions["id-token"] === "write");
+    assert.deepEqual(
+      mayLogIn,
+      jobs.filter((job) => JSON.stringify(job).includes("secrets")),
+    );
+    for (const job of mayLogIn) assert.ok(job.environment ?? job.uses, job.id);
   });
 
   it("give secrets only to jobs that are idle until a variable is set, and never to a fork", () => {
@@ -108,6 +117,25 @@ describe("the workflows", () => {
       [0, "--behind", true],
       [1, "--only=prod", false],
     ]);
+  });
+
+  it("put the organization before the stack, and pass the clusters to leave out as one word", () => {
+    const online = [
+      workflows["batch.yml"].jobs.up,
+      workflows["drift.yml"].jobs.drift,
+      workflows["review.yml"].jobs.live,
+    ];
+    for (const job of online) {
+      const step = job.steps.find(({ run }) => run?.includes("-- flotilla"));
+      assert.match(`${step.env.ORGANIZATION} ${step.env.EXCLUDE}`, /FLOTILLA_ORGANIZATION .*FLOTILLA_EXCLUDE/);
+      const argsWith = (env) => {
+        const base = { FLEET: "prod", STACK: "prod", GITHUB_STEP_SUMMARY: "summary" };
+        const args = runStep(step, { npx: 'printf "%s\\n" "$@" >&2' }, { ...base, ...env }).stderr.split("\n");
+        return [args[args.indexOf("--stack") + 1], args.find((arg) => arg.startsWith("--exclude"))];
+      };
+      assert.deepEqual(argsWith({ ORGANIZATION: "", EXCLUDE: "" }), ["prod", "--exclude="]);
+      assert.deepEqual(argsWith({ ORGANIZATION: "acme", EXCLUDE: "a *" }), ["acme/prod", "--exclude=a *"]);
+    }
   });
 
   it("review each fleet once, and no group's file by itself", () => {
