@@ -119,20 +119,33 @@ describe("the second day", () => {
     assert.equal(await teamOn("edge"), "two");
   });
 
-  it("keeps the CRD and every Peer through another version of a component and the way back", async () => {
+  it("keeps the CRD and every Peer through another version of both it and its component, and the way back", async () => {
+    const crd = () =>
+      live.kube("hub").get("apiextensions.k8s.io/v1", "CustomResourceDefinition", "peers.kilo.squat.ai");
+    const path = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/addedLater";
+    const newField = {
+      target: { kind: "CustomResourceDefinition" },
+      json: [{ op: "add", path, value: { type: "string" } }],
+    };
     const kept = async () => [
-      (await live.kube("hub").get("apiextensions.k8s.io/v1", "CustomResourceDefinition", "peers.kilo.squat.ai"))
-        .metadata.uid,
+      (await crd()).metadata.uid,
       ...(await live.kube("hub").list("kilo.squat.ai/v1alpha1", "Peer")).map(({ metadata }) => metadata.uid),
     ];
     const before = await kept();
+    assert.equal(before.length, 3);
     for (const [tag, running] of [
       ["0.6.0", /kilo:0\.6\.0/],
       [undefined, /kilo:0\.7\./],
     ]) {
       clusters.hub.images = { overrides: { kilo: { tag } } };
+      clusters.hub.patches = tag ? { newField } : {};
       await live.setConfig(config);
-      await live.up();
+      const { changes } = await live.up();
+      assert.deepEqual(
+        changes.filter(({ type }) => type.endsWith(":CustomResourceDefinition")).map(({ op }) => op),
+        ["update"],
+      );
+      assert.equal(JSON.stringify((await crd()).spec).includes("addedLater"), Boolean(tag));
       assert.match(
         JSON.stringify(await live.kube("hub").get("apps/v1", "DaemonSet", "kilo-gateway", "kube-system")),
         running,

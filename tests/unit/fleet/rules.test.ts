@@ -7,6 +7,14 @@ import { ROOT } from "../../support/offline";
 
 const names = (resources) => resources.map(({ name }) => name);
 
+/** Each ConfigMap and Secret that a pod names, in any way, as "Kind name". */
+function referencesIn(value, key = "") {
+  if (value === null || typeof value !== "object") return [];
+  const [, kind] = /^(configMap|secret)(Ref|KeyRef)?$/.exec(key) ?? [];
+  if (kind) return [`${kind === "secret" ? "Secret" : "ConfigMap"} ${value.name ?? value.secretName}`];
+  return Object.entries(value).flatMap(([inner, each]) => referencesIn(each, inner));
+}
+
 for (const stack of ["dev", "staging", "prod"]) {
   describe(`in stack ${stack}`, () => {
     let resources, objects, workloads, ids, byName;
@@ -67,6 +75,7 @@ for (const stack of ["dev", "staging", "prod"]) {
       const data = objects.filter(({ inputs }) =>
         ["CustomResourceDefinition", "Namespace", "PersistentVolumeClaim"].includes(inputs.kind),
       );
+      assert.ok(new Set(data.map(({ inputs }) => inputs.kind)).size >= 2);
       assert.deepEqual(names(data.filter(({ options }) => !options.retainOnDelete)), []);
     });
 
@@ -77,26 +86,32 @@ for (const stack of ["dev", "staging", "prod"]) {
       );
       const exposes = ({ inputs }) =>
         (JSON.stringify(inputs).match(/placeholder~[\w~.-]+/g) ?? []).some((each) => !/public/i.test(each));
+      assert.ok(objects.some(exposes));
       assert.deepEqual(names(objects.filter((each) => each.inputs.kind !== "Secret" && exposes(each))), []);
     });
 
     it("a workload comes after each ConfigMap and Secret of ours that it names", () => {
+      const ours = objects.filter(({ inputs }) => inputs.kind === "ConfigMap" || inputs.kind === "Secret");
+      const seen = new Set();
       for (const workload of workloads) {
-        const pod = JSON.stringify(podOf(workload));
-        const named = objects.filter(
+        const references = referencesIn(podOf(workload));
+        const named = ours.filter(
           (each) =>
             clusterIdOf(each) === clusterIdOf(workload) &&
             each.inputs.metadata.namespace === workload.inputs.metadata.namespace &&
-            new RegExp(
-              `"${{ ConfigMap: "configMap(KeyRef)?", Secret: "secret(KeyRef)?" }[each.inputs.kind]}":\\{[^{}]*"${each.inputs.metadata.name}"`,
-            ).test(pod),
+            references.includes(`${each.inputs.kind} ${each.inputs.metadata.name}`),
         );
+        for (const each of named) seen.add(each);
         assert.deepEqual(
           names(named).filter((name) => !closure(workload).has(name)),
           [],
           workload.name,
         );
       }
+      // No pod reads the Secrets by which the hub reaches its spokes.
+      const unread = ours.filter((each) => !seen.has(each) && !/^[^/]+\/kueue\//.test(each.name));
+      assert.deepEqual(names(unread), []);
+      assert.ok(seen.size > 5);
     });
 
     it("nothing that a wave waits for depends on another cluster", () => {
