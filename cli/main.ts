@@ -30,6 +30,7 @@ setFlagsFromString("--heap-growing-percent=50");
 
 const program = new Command("flotilla")
   .description("Checks, renders and inspects a fleet, and runs its Pulumi stacks.")
+  .version(require("flotilla/package.json").version, "-V, --version", "print Flotilla's version")
   .showHelpAfterError("Run it with --help for the options.")
   .exitOverride();
 

@@ -1,35 +1,47 @@
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import { runVisibly } from "../sandbox/system/processes";
-import { installTools, logToStderr } from "../sandbox/tools/cache";
+import { installTools, logToStderr, type Tool } from "../sandbox/tools/cache";
 import { kubernetes, kueue, kueueManifests, kwok, nfdCrds, ocmCrds } from "../sandbox/tools/kubernetes";
+import { nfdPrograms } from "../sandbox/tools/nfd";
 import { choosePulumi } from "../sandbox/tools/pulumi";
 import { PROJECT } from "../sandbox/workspace";
 
-const LIVE_TESTS = "tests/live/**/*.test.ts";
+function namesFiles(args: readonly string[]): boolean {
+  return args.some((arg) => arg.endsWith(".ts"));
+}
 
-function mocha(...args: string[]): Promise<number> {
-  return runVisibly([process.execPath, require.resolve("mocha/bin/mocha.js"), ...args], { cwd: PROJECT });
+/** Runs the files that `args` name, or else all of the folder's, `jobs` at a time. */
+function mocha(folder: string, jobs: number, args: readonly string[]): Promise<number> {
+  const whole = ["--parallel", "--jobs", String(jobs), `tests/${folder}/**/*.test.ts`];
+  const argv = [process.execPath, require.resolve("mocha/bin/mocha.js"), ...(namesFiles(args) ? [] : whole), ...args];
+  return runVisibly(argv, { cwd: PROJECT });
+}
+
+/** Beforehand, so that no test's time limit runs while a compiler does. */
+async function installSandbox(more: readonly Tool[]): Promise<void> {
+  const pulumi = await choosePulumi(logToStderr);
+  await installTools([...pulumi.tools, kubernetes, kwok, ...more]);
 }
 
 async function liveTests(args: readonly string[]): Promise<number> {
-  // Beforehand, so that no test's time limit runs while a compiler does.
-  const pulumi = await choosePulumi(logToStderr);
-  await installTools([...pulumi.tools, kubernetes, kwok, kueue, kueueManifests, ocmCrds, nfdCrds]);
-
-  const timeout = ["--timeout", "10m", "--slow", "1m"];
-  if (args.some((arg) => arg.endsWith(".ts"))) return mocha(...timeout, ...args);
-  // Each file has clusters of its own, and waits on them about as long as it computes.
-  const jobs = Math.min(availableParallelism() + 1, 6);
-  console.log(`Running the live tests, ${jobs} files at a time. They take about 20 min on two cores.`);
-  return mocha(...timeout, "--parallel", "--jobs", String(jobs), LIVE_TESTS, ...args);
+  await installSandbox([kueue, kueueManifests, ocmCrds, nfdCrds]);
+  if (!namesFiles(args)) console.log("Running the live tests. They take about 25 min on two cores.");
+  // A file waits on its clusters about as long as it computes.
+  return mocha("live", Math.min(availableParallelism() + 1, 6), ["--timeout", "10m", "--slow", "1m", ...args]);
 }
 
-/** `npm test` runs the unit tests and then the live ones; `--live` leaves out the first. The rest is for mocha. */
+async function programTests(args: readonly string[]): Promise<number> {
+  const installed = await runVisibly([join(PROJECT, "tests", "programs", "install.sh")]);
+  if (installed !== 0) return installed;
+  await installSandbox(nfdPrograms);
+  return mocha("programs", 1, ["--timeout", "15m", "--slow", "1m", ...args]);
+}
+
+/** `npm test` runs the unit tests, `--live` the live ones and `--programs` those. The rest is for mocha. */
 export async function main(args: readonly string[]): Promise<number> {
+  if (args[0] === "--programs") return programTests(args.slice(1));
   if (args[0] === "--live") return liveTests(args.slice(1));
-  if (args.some((arg) => arg.endsWith(".ts"))) return liveTests(args);
-  return (
-    (await mocha("--parallel", "--jobs", String(availableParallelism()), "tests/unit/**/*.test.ts", ...args)) ||
-    liveTests(args)
-  );
+  if (args.some((arg) => arg.includes("tests/live/"))) return liveTests(args);
+  return mocha("unit", availableParallelism(), args);
 }

@@ -66,6 +66,7 @@ const TSCONFIG = `{
 
 interface Manifest {
   readonly engines: Readonly<Record<string, string>>;
+  readonly allowScripts: Readonly<Record<string, boolean>>;
   readonly peerDependencies: Readonly<Record<string, string>>;
   readonly devDependencies: Readonly<Record<string, string>>;
 }
@@ -113,6 +114,8 @@ function packageJson({ name, dependency }: NewProject, flotilla: Manifest): stri
     scripts: { typecheck: "tsc" },
     dependencies: { ...tested, flotilla: dependency.spec },
     devDependencies: { "@types/node": nodeTypes, typescript },
+    // No dependency needs its install script. Flotilla's own builds it, if it comes from git.
+    allowScripts: flotilla.allowScripts,
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;
 }

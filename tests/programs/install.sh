@@ -3,6 +3,15 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
+if ! command -v dpkg-query >/dev/null; then
+  echo "The program tests run Debian 12's packages. Run them there, or in the container node:20-bookworm." >&2
+  exit 1
+fi
+if [ "$(id -u)" != 0 ]; then
+  echo "The program tests install Debian packages and make namespaces. Run them as root." >&2
+  exit 1
+fi
+
 mapfile -t packages < <(grep -hv '^\(#\|$\)' ./*/packages.txt | sort -u)
 missing=()
 for package in "${packages[@]}"; do

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
 import { planFile } from "../../../fleet/plan";
 import { finderAmong } from "../../../fleet/recording/found-labels";
-import { installTools, programOf } from "../../../sandbox/tools/cache";
+import { programOf } from "../../../sandbox/tools/cache";
 import { nfdPrograms } from "../../../sandbox/tools/nfd";
 import { podFrom, relayApi } from "../../support/kubelet";
 import { eventually, startLive } from "../../support/live";
@@ -78,7 +78,6 @@ describe("Node Feature Discovery from the applied pods", function () {
   }
 
   before(async () => {
-    await installTools(nfdPrograms);
     live = await startLive(stack({ rules: { a100: A100 } }));
     // The sandbox would label the nodes itself.
     await live.clusters.get("site").plane.stop(["agent"]);

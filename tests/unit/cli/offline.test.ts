@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
 import { IMAGES } from "../../../components/common";
@@ -10,6 +11,23 @@ const DEV = join(ROOT, "Pulumi.dev.yaml");
 function projectWith(config, files = {}) {
   return folderWith({ "Pulumi.dev.yaml": stackFileText(config), ...files });
 }
+
+describe("flotilla", () => {
+  it("prints the package's version", () => {
+    const { status, stdout } = flotilla(["--version"]);
+    assert.deepEqual([status, stdout], [0, `${require("../../../package.json").version}\n`]);
+  });
+
+  it("says what to run in a clone that has no packages yet", () => {
+    const cwd = folderWith({ "flotilla/bin/flotilla.js": readFileSync(join(ROOT, "bin/flotilla.js")) });
+    const { status, stderr } = spawnSync(process.execPath, ["flotilla/bin/flotilla.js", "check"], {
+      cwd,
+      encoding: "utf8",
+    });
+    assert.equal(status, 1);
+    assert.match(stderr, /^Flotilla's dependencies are not installed\. In \S+flotilla, run: npm ci\n$/);
+  });
+});
 
 describe("flotilla check", () => {
   it("shows where each workload lands, with no tool on the PATH", () => {
