@@ -7,6 +7,9 @@ const { version } = require("esbuild/package.json");
 
 const CACHE = join(__dirname, "..", "node_modules", ".cache", "flotilla");
 
+// From Node 22 on, this also keeps what V8 compiles, for the dependencies too.
+require("node:module").enableCompileCache?.(join(CACHE, "v8"));
+
 function keep(file, code) {
   // Renamed into place, so that another process never reads half of it.
   const draft = `${file}.${process.pid}`;

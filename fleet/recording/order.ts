@@ -112,8 +112,9 @@ function addUnlessRing(graph: Graph, later: readonly RecordedResource[], earlier
  */
 function followRequirements(graph: Graph, objects: readonly RecordedObject[], stated: Stated): void {
   const makers = makersAmong(objects.filter(isProvider));
+  const byKey = groupBy(objects, stackKeyOf);
   for (const [key, requirements] of Object.entries(stated)) {
-    const later = objects.filter((object) => stackKeyOf(object) === key);
+    const later = byKey.get(key) ?? [];
     for (const maker of new Set(requirements.flatMap((each) => makers.get(keyOf(each)) ?? []))) {
       const isServed = !isAddition(maker) && goesFirst(maker);
       const servers = isServed

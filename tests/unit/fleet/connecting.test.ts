@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { headline } from "../../../fleet/fence";
 import { findAccess } from "../../../fleet/live/access";
 import { KubeClient } from "../../../fleet/live/client";
+import { connectionTo } from "../../../fleet/live/connection";
 import { uidOf } from "../../../fleet/live/identity";
-import { accessTo, parseKubeconfig } from "../../../fleet/live/kubeconfig";
+import { accessTo, parseKubeconfig, singleContext } from "../../../fleet/live/kubeconfig";
 import { runPlugin } from "../../../fleet/live/plugin";
 import { preflight } from "../../../fleet/live/preflight";
 import { proxyFor } from "../../../fleet/live/proxy";
@@ -208,4 +209,17 @@ describe("the proxy variables", () => {
       assert.equal(proxyFor(new URL(server), env), isProxied ? "proxy:3128" : undefined);
     });
   }
+});
+
+describe("a login by auth-provider", () => {
+  const headersFor = async (config) => {
+    const user = { "auth-provider": { name: "gcp", config } };
+    const kubeconfig = singleContext({ server: "https://cluster.invalid", "insecure-skip-tls-verify": true }, user);
+    return (await connectionTo(JSON.stringify(kubeconfig), 1)).options.headers;
+  };
+
+  it("sends its token, and quotes nothing if it has none that is valid", async () => {
+    assert.deepEqual(await headersFor({ "access-token": "right" }), { Authorization: "Bearer right" });
+    await assert.rejects(headersFor({ "access-token": "old", expiry: "2001-01-01" }), /gave no credentials/);
+  });
 });
