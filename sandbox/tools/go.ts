@@ -22,6 +22,9 @@ const COMPILER_FLAGS = [
   ...OPTIMIZED.map((packages) => `-gcflags=${packages}=-dwarf=false`),
 ];
 
+/** Leaves out a way of Google Cloud's storage client to connect, which is a tenth of Pulumi's CLI. */
+const COMMON_FLAGS = ["-buildvcs=false", "-tags=disable_grpc_modules"];
+
 /** The compiler collects garbage less often, within a limit on its memory. */
 const COMPILER_MEMORY = { GOGC: "400", GOMEMLIMIT: "1500MiB" };
 
@@ -51,7 +54,7 @@ function sourcesOf(module: string): string[] {
 /** A program built from source. Go's own cache keeps each compiled package, so an interrupted build resumes. */
 export function goTool(program: GoProgram): Tool {
   const linkerFlags = `-ldflags=-s -w${program.stamp ? ` -X ${program.stamp}` : ""}`;
-  const args = ["-buildvcs=false", ...COMPILER_FLAGS, linkerFlags, program.package];
+  const args = [...COMMON_FLAGS, ...COMPILER_FLAGS, linkerFlags, program.package];
   const { cwd, env } = inModule(program.module);
   return {
     name: program.name,
@@ -60,7 +63,7 @@ export function goTool(program: GoProgram): Tool {
     prerequisite: "go",
     lane: "go",
     async download(signal) {
-      await run(["go", "list", "-deps", "-buildvcs=false", program.package], { cwd, env, signal });
+      await run(["go", "list", "-deps", ...COMMON_FLAGS, program.package], { cwd, env, signal });
     },
     async install(folder, signal) {
       const output = join(folder, "bin", program.name);

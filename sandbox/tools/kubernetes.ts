@@ -17,9 +17,9 @@ export const kubernetes = condaTool("kubernetes", [
 ]);
 
 // In the providers' module, whose Kubernetes libraries it shares. It does not compile with Kueue's.
-export const kwok = goTool({ name: "kwok", module: "pulumi", package: "sigs.k8s.io/kwok/cmd/kwok", seconds: 20 });
+export const kwok = goTool({ name: "kwok", module: "pulumi", package: "sigs.k8s.io/kwok/cmd/kwok", seconds: 10 });
 
-export const kueue = goTool({ name: "kueue", module: "kueue", package: "sigs.k8s.io/kueue/cmd/kueue", seconds: 150 });
+export const kueue = goTool({ name: "kueue", module: "kueue", package: "sigs.k8s.io/kueue/cmd/kueue", seconds: 130 });
 
 export const controllerGen = goTool({
   name: "controller-gen",

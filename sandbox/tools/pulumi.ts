@@ -38,21 +38,21 @@ const cli = goTool({
   module: "cli",
   package: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
   stamp: `github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v${PULUMI_VERSION}`,
-  seconds: 180,
+  seconds: 170,
 });
 
 const languageHost = goTool({
   name: "pulumi-language-nodejs",
   module: "language-host",
   package: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
-  seconds: 15,
+  seconds: 5,
 });
 
 /** Each program, and the folder in which the CLI looks for it. */
 const layout: [Tool, string][] = [
-  provider("kubernetes", 140),
+  provider("kubernetes", 110),
   [cli, "bin"],
-  provider("random", 50),
+  provider("random", 35),
   [languageHost, "libexec"],
 ];
 
