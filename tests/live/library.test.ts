@@ -9,7 +9,7 @@ import { parse } from "yaml";
 import { run, start } from "../../sandbox/system/processes";
 import { Servers } from "../../sandbox/system/servers";
 import { Loopback } from "../support/api-servers";
-import { commitAll, serveGit, USER_ENV } from "../support/git";
+import { commitAll, copyWorkingTree, serveGit, USER_ENV } from "../support/git";
 import { eventually, type Live, startLive } from "../support/live";
 import { folderWith, ROOT } from "../support/offline";
 
@@ -28,11 +28,7 @@ const loopback = new Loopback();
 
 /** A repository of the working tree as it is, committed or not. */
 async function snapshot() {
-  const folder = folderWith();
-  const files = await run(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: ROOT });
-  for (const file of files.split("\0").filter((each) => each && existsSync(join(ROOT, each)))) {
-    cpSync(join(ROOT, file), join(folder, file));
-  }
+  const folder = await copyWorkingTree(folderWith());
   return `${await serveGit(loopback, folder)}#${await commitAll(folder)}`;
 }
 

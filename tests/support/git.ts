@@ -1,8 +1,11 @@
 /** Repositories for tests, and a server for them on loopback. */
 import { spawn } from "node:child_process";
+import { cpSync, existsSync } from "node:fs";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { run } from "../../sandbox/system/processes";
 import type { Loopback } from "./api-servers";
+import { ROOT } from "./offline";
 
 /** As in a user's shell, and not inside `npm test` or a git hook. */
 export const USER_ENV = Object.fromEntries(
@@ -14,6 +17,14 @@ export const USER_ENV = Object.fromEntries(
 export async function git(cwd, ...args) {
   const settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false"];
   return (await run(["git", ...settings.flatMap((each) => ["-c", each]), ...args], { cwd, env: USER_ENV })).trim();
+}
+
+/** Copies the project's files as they are, committed or not. Returns the folder. */
+export async function copyWorkingTree(folder) {
+  const files = await git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+  for (const file of files.split("\0").filter((each) => each && existsSync(join(ROOT, each))))
+    cpSync(join(ROOT, file), join(folder, file));
+  return folder;
 }
 
 /** Commits all that is in a folder, which need not be a repository yet. Returns the commit. */

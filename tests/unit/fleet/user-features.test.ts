@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import { editorSchema } from "../../../cli/schema/editor-schema";
 import { planFile } from "../../../fleet/plan";
 import { imagesOf } from "../../../fleet/recording/recording";
-import { flotilla, folderWith, manifest, ROOT, stackFileText } from "../../support/offline";
+import { blocksOf } from "../../support/manual";
+import { flotilla, folderWith, manifest, stackFileText } from "../../support/offline";
 
 /** The manual's own example, so that it cannot go stale. */
-const BEACON = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/features.md"), "utf8"))[1];
+const BEACON = blocksOf("docs/features.md").find(({ file }) => file === "features/beacon.ts").text;
 
 const stackWith = (edge, more = {}) => ({
   features: ["features/beacon.ts"],

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readProject } from "../../../fleet/stack/project";
-import { SandboxFolder } from "../../../sandbox/folder";
-import { git } from "../../support/git";
-import { folderWith } from "../../support/offline";
+import { readProject } from "../../fleet/stack/project";
+import { SandboxFolder } from "../../sandbox/folder";
+import { git } from "../support/git";
+import { folderWith } from "../support/offline";
 
 describe("a project's folder of sandboxes", () => {
   const projectWith = (files = {}) => readProject(folderWith({ "Pulumi.yaml": "name: mine\n", ...files }));
