@@ -5,7 +5,7 @@ import { runIsolated } from "./isolated-suite";
 export function main(args: readonly string[]): Promise<number> {
   const suite = {
     variable: "FLOTILLA_KUEUE_CHART",
-    supplied: "Kueue's unpacked chart; see docs/kueue-install.md",
+    supplied: "Kueue's unpacked chart; see docs/testing.md",
     tools: [kueue, kueueManifests],
     announcement: "Installing Kueue's chart on one cluster, which takes about 3 min.",
     files: "tests/kueue-chart/*.test.ts",

@@ -73,7 +73,7 @@ describe("kg, from the applied pods", () => {
   before(async () => {
     assert(
       process.env.FLOTILLA_KG,
-      "FLOTILLA_KG is not set. Set it to the path of Kilo's kg binary; see docs/kilo.md.",
+      "FLOTILLA_KG is not set. Set it to the path of Kilo's kg binary; see docs/testing.md.",
     );
     const clusters = fleet();
     live = await startLive({ "flotilla:clusters": clusters });
