@@ -17,6 +17,7 @@ const made = new Map();
 for (const { urn, type, custom, inputs = {}, outputs, parent, provider, dependencies = [], ...state } of resources) {
   const name = urn.split("::").at(-1);
   if (type === "pulumi:pulumi:Stack") module.exports = revive(outputs);
+  else if (type === "pulumi:pulumi:StackReference") new pulumi.StackReference(name, inputs);
   // The engine makes default providers by itself.
   else if (!(type.startsWith(PROVIDER) && name.startsWith("default"))) {
     const { version, ...args } = revive(inputs);

@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import { planFile } from "../fleet/plan";
@@ -48,8 +48,11 @@ async function peakMemory(env: NodeJS.ProcessEnv): Promise<LiveResult["memory"]>
 }
 
 /** A project of the same name, and so of the same state, whose program does nothing but register that state. */
-async function writeBareProject(folder: string, env: NodeJS.ProcessEnv): Promise<string> {
-  mkdirSync(folder);
+async function writeBareProject(root: string, sandbox: string, env: NodeJS.ProcessEnv): Promise<string> {
+  // The state names a chart in the sandbox by its path from the project. So the two lie alike under `root`.
+  const folder = join(root, PROJECT);
+  for (const each of [folder, dirname(join(root, sandbox))]) mkdirSync(each, { recursive: true });
+  symlinkSync(sandbox, join(root, sandbox));
   const runtime = { name: "nodejs", options: { typescript: false } };
   writeFileSync(join(folder, "Pulumi.yaml"), stringify({ name: "flotilla", runtime, main: "index.js" }));
   copyFileSync(join(__dirname, "bare-program.js"), join(folder, "index.js"));
@@ -69,7 +72,7 @@ export async function measureLive(folder: string, size: number, runs: number): P
     const { env, stateFile } = sandbox.workspace;
     logToStderr(`pulumi up on ${size} clusters, then previews.`);
     const up = await timed(() => run([...PULUMI, "up", "--yes", "--skip-preview"], { cwd: PROJECT, env }));
-    const bare = await writeBareProject(join(folder, `bare-${size}`), env);
+    const bare = await writeBareProject(join(folder, `bare-${size}`), sandbox.folder, env);
     const memory = await peakMemory(env);
     const [ours, floor]: [number[], number[]] = [[], []];
     // In turns, so that both meet the same load.

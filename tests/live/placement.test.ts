@@ -63,7 +63,9 @@ nodes.n0.taints = [{ key: "node.kubernetes.io/unschedulable", effect: "NoSchedul
 const clusters = Object.fromEntries(
   plain(sample(fc.tuple(options, options, options), CASES)).map(([shared, plugin, gfd], index) => {
     const name = `case-${index}`;
-    return [name, { context: name, nodes, nodePools, devicePlugin: { namespace: name, ...shared, plugin, gfd } }];
+    // Not the cluster's name: check prints clusters that differ only in their names once.
+    const devicePlugin = { namespace: `gpus-${index}`, ...shared, plugin, gfd };
+    return [name, { context: name, nodes, nodePools, devicePlugin }];
   }),
 );
 

@@ -66,7 +66,7 @@ describe("the preflight", () => {
     assert.match(output, /On cluster c, Namespace gpus is missing.*\s+kubectl --context c create namespace gpus/);
     assert.match(
       output,
-      /On cluster c, Secret gpus\/login is missing.*\s+kubectl --context c --namespace gpus create secret docker-registry login/,
+      /On cluster c, Secret gpus\/login is missing.*\s+Use images\.logins .*: kubectl --context c --namespace gpus create secret docker-registry login/,
     );
     assert.equal(await live.kube("a").find("v1", "Node", "gpu-l"), undefined);
   });
