@@ -2,10 +2,11 @@ import { basename, join, relative, resolve } from "node:path";
 import { UserError } from "../components/common";
 import { shellWord } from "../fleet/live/requirements";
 import type { Plan } from "../fleet/plan";
+import { toolsFor } from "./cluster/local-cluster";
 import { LocalClusters } from "./clusters";
 import { SandboxFolder } from "./folder";
-import { Sandbox } from "./sandbox";
-import { logToStderr as log } from "./tools/cache";
+import { clusterSpecsOf, Sandbox } from "./sandbox";
+import { checkPrerequisites, logToStderr as log } from "./tools/cache";
 import { environmentOf } from "./workspace";
 
 /** The sandboxes, running or not, that were made from `stackFile`; all of them without it. */
@@ -23,6 +24,8 @@ export function sandboxNameOf(stackName: string): string {
 
 /** Brings a stack's sandbox up, or up to date. What it starts ends with this process until `release` is called. */
 export async function up(stackFile: string, plan: Plan, jobSeconds?: number): Promise<Sandbox> {
+  // First of all, since choosing Pulumi may take a download.
+  checkPrerequisites(clusterSpecsOf(plan).flatMap(toolsFor));
   const home = new SandboxFolder();
   const name = sandboxNameOf(plan.stack.name);
   const sandbox = new Sandbox(join(home.path, name), name, log, home.project);

@@ -10,7 +10,7 @@ import type { ClusterSpec } from "./cluster/spec";
 import { LocalClusters } from "./clusters";
 import { contextsOf, localChart, redirect } from "./overlay";
 import { allEnded } from "./system/wait";
-import { checkPrerequisites, installTools, type Log } from "./tools/cache";
+import { installTools, type Log } from "./tools/cache";
 import { choosePulumi } from "./tools/pulumi";
 import { PROJECT, Workspace } from "./workspace";
 
@@ -75,11 +75,8 @@ export class Sandbox {
       leavesKueueToCaller: options.localChart === false,
       jobSeconds: options.jobSeconds,
     }));
-    const tools = specs.flatMap(toolsFor);
-    // Before choosing Pulumi, which may download it.
-    checkPrerequisites(tools);
     const pulumi = await choosePulumi(this.log);
-    await installTools([...pulumi.tools, ...tools], this.log);
+    await installTools([...pulumi.tools, ...specs.flatMap(toolsFor)], this.log);
 
     const verb = this.clusters.isRunning ? "Updating" : "Starting";
     this.log(`${verb} ${count(specs.length, "cluster")}, which takes up to ${15 * specs.length} s on two cores.`);

@@ -9,12 +9,13 @@ import { withContents } from "../charts/option";
 import { table } from "../table";
 import { linksAmong } from "./json";
 
-function describeHosts({ workload, hosts, maybe }: Placement): string {
+function describeHosts({ workload, hosts, maybe, obstacles }: Placement): string {
   const namesOf = (some: Placement["hosts"]): string =>
     some.map(({ name, pool }) => (pool ? `pool ${name}` : name)).join(", ");
   const sure = workload.inputs.kind === "DaemonSet" || hosts.length < 2 ? namesOf(hosts) : `any of ${namesOf(hosts)}`;
   const open = maybe.length > 0 ? `if they have the hardware: ${namesOf(maybe)}` : "";
-  return [sure, open].filter(Boolean).join("; ") || "no declared node";
+  const nowhere = obstacles.length > 0 ? "no declared node" : "(the stack lists no nodes here)";
+  return [sure, open].filter(Boolean).join("; ") || nowhere;
 }
 
 function describeClusters(plan: Plan, clusters: readonly Cluster[]): string[] {

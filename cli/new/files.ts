@@ -103,6 +103,10 @@ config:
 `;
 }
 
+function isFromGit({ spec }: Dependency): boolean {
+  return !spec.startsWith("file:");
+}
+
 function packageJson({ name, dependency }: NewProject, flotilla: Manifest): string {
   // Each range starts at the version that Flotilla is tested with.
   const tested = mapValues(flotilla.peerDependencies, (range) => range.replace("^", ""));
@@ -114,8 +118,8 @@ function packageJson({ name, dependency }: NewProject, flotilla: Manifest): stri
     scripts: { typecheck: "tsc" },
     dependencies: { ...tested, flotilla: dependency.spec },
     devDependencies: { "@types/node": nodeTypes, typescript },
-    // No dependency needs its install script. Flotilla's own builds it, if it comes from git.
-    allowScripts: flotilla.allowScripts,
+    // The only install script that is needed builds a Flotilla that comes from git.
+    allowScripts: { ...flotilla.allowScripts, [dependency.spec]: isFromGit(dependency) },
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;
 }
@@ -131,7 +135,7 @@ export function projectFiles(root: string, project: NewProject): Files {
     "package.json": packageJson(project, JSON.parse(own("package.json"))),
     "tsconfig.json": TSCONFIG,
     ".gitignore": GITIGNORE,
-    ".npmrc": dependency.spec.startsWith("file:") ? NPMRC : NPMRC + NPMRC_FOR_GIT,
+    ".npmrc": isFromGit(dependency) ? NPMRC + NPMRC_FOR_GIT : NPMRC,
     ...Object.fromEntries(WORKFLOW_FILES.map((path) => [path, own(path)])),
     ...dependency.files,
   };

@@ -30,6 +30,13 @@ describe("flotilla", () => {
 });
 
 describe("flotilla check", () => {
+  it("tells a workload that fits no node from a cluster that lists none", () => {
+    const devicePlugin = { nodeSelector: { gpu: "yes" } };
+    const clusters = { a: { context: "a", devicePlugin }, b: { context: "b", devicePlugin, nodes: { n: {} } } };
+    const { stdout } = flotilla(["check"], { cwd: folderWith({ "Pulumi.dev.yaml": stackFileText({ clusters }) }) });
+    assert.match(stdout, /^a .*\n.*\(the stack lists no nodes here\)\n\nb .*\n.* no declared node$/m);
+  });
+
   it("shows where each workload lands, with no tool on the PATH", () => {
     const { status, stdout } = flotilla(["check"], { env: { PATH: "" } });
     assert.equal(status, 0);
