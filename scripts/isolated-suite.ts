@@ -3,10 +3,9 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../components/common";
 import { runVisibly } from "../sandbox/system/processes";
-import { installTools, logToStderr, type Tool } from "../sandbox/tools/cache";
-import { kubernetes, kwok } from "../sandbox/tools/kubernetes";
-import { choosePulumi } from "../sandbox/tools/pulumi";
+import type { Tool } from "../sandbox/tools/cache";
 import { PROJECT } from "../sandbox/workspace";
+import { installSandbox } from "./test-tools";
 
 /** The programs change routes and listen on every address, so the API servers too get a network with no way out. */
 const ISOLATED = ["unshare", "--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh"];
@@ -31,8 +30,7 @@ export async function runIsolated(suite: IsolatedSuite, args: readonly string[])
   }
   if (process.getuid?.() !== 0) throw new UserError("This suite makes network namespaces. Run it as root.");
 
-  const pulumi = await choosePulumi(logToStderr);
-  await installTools([...pulumi.tools, kubernetes, kwok, ...tools]);
+  await installSandbox(tools);
   console.log(announcement);
   const mocha = [process.execPath, require.resolve("mocha/bin/mocha.js"), "--timeout", "15m", "--slow", "5m", "--bail"];
   const env = { ...process.env, [variable]: resolve(path) };

@@ -1,11 +1,10 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { runVisibly } from "../sandbox/system/processes";
-import { installTools, logToStderr, type Tool } from "../sandbox/tools/cache";
-import { kubernetes, kueue, kueueManifests, kwok, nfdCrds, ocmCrds } from "../sandbox/tools/kubernetes";
+import { kueue, kueueManifests, nfdCrds, ocmCrds } from "../sandbox/tools/kubernetes";
 import { nfdPrograms } from "../sandbox/tools/nfd";
-import { choosePulumi } from "../sandbox/tools/pulumi";
 import { PROJECT } from "../sandbox/workspace";
+import { installSandbox } from "./test-tools";
 
 function namesFiles(args: readonly string[]): boolean {
   return args.some((arg) => arg.endsWith(".ts"));
@@ -16,12 +15,6 @@ function mocha(folder: string, jobs: number, args: readonly string[]): Promise<n
   const whole = ["--parallel", "--jobs", String(jobs), `tests/${folder}/**/*.test.ts`];
   const argv = [process.execPath, require.resolve("mocha/bin/mocha.js"), ...(namesFiles(args) ? [] : whole), ...args];
   return runVisibly(argv, { cwd: PROJECT });
-}
-
-/** Beforehand, so that no test's time limit runs while a compiler does. */
-async function installSandbox(more: readonly Tool[]): Promise<void> {
-  const pulumi = await choosePulumi(logToStderr);
-  await installTools([...pulumi.tools, kubernetes, kwok, ...more]);
 }
 
 async function liveTests(args: readonly string[]): Promise<number> {
