@@ -158,10 +158,9 @@ describe("a university's teams", () => {
   });
 
   it("lets an urgent job displace one low job", async () => {
-    for (const name of ["low-1", "low-2"])
+    // One lab fills both spokes. With a borrower from the other, the victim would depend on where each job had landed.
+    for (const name of ["low-1", "low-2", "low-3", "low-4"])
       await runs(await submit(`vision/${name}`, { [GPU]: "4" }, { priority: "whenever" }));
-    for (const name of ["full-1", "full-2"])
-      await runs(await submit(`language/${name}`, { [GPU]: "4" }, { priority: "deadline" }));
     const settled = await preempted();
     await runs(await submit("vision/urgent", { [GPU]: "4" }, { priority: "deadline" }));
     const victims = (await preempted()).filter((name) => !settled.includes(name));
