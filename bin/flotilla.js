@@ -20,5 +20,6 @@ if (existsSync(join(__dirname, "..", "cli", "main.ts"))) {
   require("./load-typescript.js");
   require("../cli/main.ts");
 } else {
+  require("./defer-imports.js");
   require("../dist/bin/flotilla.js");
 }

@@ -4,6 +4,7 @@ const { hash } = require("node:crypto");
 const { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } = require("node:fs");
 const { basename, join } = require("node:path");
 const { version } = require("esbuild/package.json");
+require("./defer-imports.js");
 
 const CACHE = join(__dirname, "..", "node_modules", ".cache", "flotilla");
 

@@ -2,25 +2,29 @@ import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { UserError } from "../components/common";
 import { describeUnexpected } from "../fleet/unexpected";
-import { addAdoptCommand } from "./commands/adopt";
-import { addCheckCommand } from "./commands/check";
-import { addCommentCommand } from "./commands/comment";
-import { addExplainCommand } from "./commands/explain";
-import { addImagesCommand } from "./commands/images";
-import { addImportCommand } from "./commands/import";
-import { addInitCommand } from "./commands/init";
-import { addMoveCommand } from "./commands/move";
-import { addNewCommand } from "./commands/new";
-import { addQueuesCommand } from "./commands/queues";
-import { addRecordCommand } from "./commands/record";
-import { addRenderCommand } from "./commands/render";
-import { addReviewCommand } from "./commands/review";
-import { addSandboxCommand } from "./commands/sandbox";
-import { addSchemaCommand } from "./commands/schema";
-import { addStacksCommand } from "./commands/stacks";
-import { addStatusCommand } from "./commands/status";
-import { addUpCommands } from "./commands/up";
-import { addWhyCommand } from "./commands/why";
+
+/** In the order of the help. Each is named after a command that it adds. */
+const COMMAND_FILES = [
+  "new",
+  "check",
+  "render",
+  "images",
+  "explain",
+  "review",
+  "comment",
+  "record",
+  "schema",
+  "stacks",
+  "up",
+  "move",
+  "status",
+  "queues",
+  "why",
+  "init",
+  "import",
+  "adopt",
+  "sandbox",
+];
 
 const EXIT_PROBLEMS = 1;
 const EXIT_USAGE = 2;
@@ -34,25 +38,12 @@ const program = new Command("flotilla")
   .showHelpAfterError("Run it with --help for the options.")
   .exitOverride();
 
-addNewCommand(program);
-addCheckCommand(program);
-addRenderCommand(program);
-addImagesCommand(program);
-addExplainCommand(program);
-addReviewCommand(program);
-addCommentCommand(program);
-addRecordCommand(program);
-addSchemaCommand(program);
-addStacksCommand(program);
-addUpCommands(program);
-addMoveCommand(program);
-addStatusCommand(program);
-addQueuesCommand(program);
-addWhyCommand(program);
-addInitCommand(program);
-addImportCommand(program);
-addAdoptCommand(program);
-addSandboxCommand(program);
+// A command that is named is loaded alone, so that it starts quickly.
+const named = COMMAND_FILES.filter((name) => name === process.argv[2]);
+for (const name of named.length > 0 ? named : COMMAND_FILES) {
+  const { addCommands }: { addCommands(to: Command): void } = require(`./commands/${name}`);
+  addCommands(program);
+}
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (cause: NodeJS.ErrnoException) => {

@@ -82,7 +82,7 @@ async function adopt(name: string, options: AdoptOptions): Promise<void> {
   console.log(`Adopted ${count(handovers.length, "object")}${charts}. Now run: pulumi up`);
 }
 
-export function addAdoptCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withStackOptions(program.command("adopt"))
     .description("hand objects that Helm or kubectl installed over to this stack; without --yes, only show them")
     .argument("<cluster>", "the cluster's name in the stack")

@@ -86,7 +86,7 @@ async function reportAsJson(options: CheckOptions): Promise<boolean> {
   }
 }
 
-export function addCheckCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withSelection(withStackOptions(program.command("check")))
     .description("list every problem, then which workload lands on which declared node, and the mesh's links")
     .addOption(chartsOption())

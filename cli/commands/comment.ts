@@ -6,7 +6,7 @@ function parseStack(text: string): string {
   throw new InvalidArgumentError("Give the stack's name alone.");
 }
 
-export function addCommentCommand(program: Command): void {
+export function addCommands(program: Command): void {
   program
     .command("comment")
     .description("in a GitHub workflow, keep a review's report as the stack's one comment on the pull request")

@@ -49,7 +49,7 @@ function toJson(settings: readonly Setting[]): string {
   return `${JSON.stringify(entries, null, 2)}\n`;
 }
 
-export function addExplainCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withStackOptions(program.command("explain"))
     .description("print a cluster's merged settings, and where each came from")
     .argument("<cluster>", "its name in the stack")

@@ -3,7 +3,7 @@ import { imagesOf } from "../../fleet/recording/recording";
 import { chartsOption, unseenNotes, withContents } from "../charts/option";
 import { planOf, type StackOptions, withStackOptions } from "../stack-option";
 
-export function addImagesCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withStackOptions(program.command("images"))
     .description("print every image, one a line")
     .addOption(chartsOption())

@@ -72,7 +72,7 @@ async function findingsOf(data: PlainObject): Promise<string[]> {
   }
 }
 
-export function addImportCommand(program: Command): void {
+export function addCommands(program: Command): void {
   program
     .command("import")
     .description("print a stack file for the queues of a Kueue that you run today")

@@ -12,7 +12,7 @@ interface InitOptions {
   readonly name?: string;
 }
 
-export function addInitCommand(program: Command): void {
+export function addCommands(program: Command): void {
   program
     .command("init")
     .description("print a cluster's entry for flotilla:clusters, read from the cluster")

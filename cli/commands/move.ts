@@ -26,7 +26,7 @@ async function move(names: readonly string[], options: StackOptions): Promise<vo
   }
 }
 
-export function addMoveCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withStackOptions(program.command("move"))
     .description("move a deployed cluster's state into the stack that its group now names")
     .argument("[clusters...]", "their names")

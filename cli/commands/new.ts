@@ -22,7 +22,7 @@ function parseFolder(text: string): string {
   throw new InvalidArgumentError("Name a folder. For the current one, write a dot.");
 }
 
-export function addNewCommand(program: Command): void {
+export function addCommands(program: Command): void {
   program
     .command("new")
     .description("write a project of your own, which depends on this very Flotilla")

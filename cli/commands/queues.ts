@@ -5,7 +5,7 @@ import { type StackOptions, withStackOptions } from "../stack-option";
 
 const QUEUES_VERSION = 1;
 
-export function addQueuesCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withStackOptions(program.command("queues"))
     .description("show each queue's quota, use, borrowing and waiting jobs; exit 1 if a cluster does not answer")
     .option("--json", "print it for machines")

@@ -1,37 +1,20 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
-import { stringify } from "yaml";
-import { count, groupBy, sortedEntries, UserError } from "../../components/common";
+import { count, groupBy, UserError } from "../../components/common";
 import type { Cluster } from "../../fleet/model";
 import type { Plan } from "../../fleet/plan";
 import { componentOf } from "../../fleet/recording/recording";
 import { chartsOption, unseenNotes } from "../charts/option";
 import { filesOfRelease } from "../charts/render";
+import { manifestYaml } from "../manifest-yaml";
 import { concerning, isSelective, type Selection, selected, withSelection } from "../selection";
 import { planOf, type StackOptions, withStackOptions } from "../stack-option";
 
 const HEADER = "# Written by flotilla render, which overwrites or removes this file. Secrets hold placeholders.\n";
-// Kubernetes reads YAML 1.1, in which an unquoted `on` is a boolean.
-const FORMAT = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false, sortMapEntries: true } as const;
-
-/** Most objects differ between clusters only in their metadata, so each top-level field is written once. */
-function yamlWriter(): (document: object) => string {
-  const written = new Map<string, string>();
-  const write = ([key, value]: readonly [string, unknown]): string => {
-    const json = JSON.stringify([key, value]);
-    if (!written.has(json)) written.set(json, stringify({ [key]: value }, FORMAT));
-    return written.get(json) ?? "";
-  };
-  return (document) =>
-    sortedEntries({ ...document })
-      .map(write)
-      .join("") || stringify(document, FORMAT);
-}
 
 /** One file for each component of each cluster, and those of its charts, by path. */
 function renderFiles(plan: Plan, clusters: readonly Cluster[], out: string): Map<string, string> {
-  const toYaml = yamlWriter();
   const files = clusters.flatMap((cluster) => {
     const components = Array.from(
       groupBy(plan.objectsOf(cluster), componentOf),
@@ -40,7 +23,7 @@ function renderFiles(plan: Plan, clusters: readonly Cluster[], out: string): Map
     return [...components, ...plan.releasesOf(cluster).flatMap(filesOfRelease)].map(
       ([name, documents]): [string, string] => [
         join(out, cluster.name, `${name}.yaml`),
-        HEADER + documents.map((each) => `---\n${toYaml(each)}`).join(""),
+        HEADER + documents.map((each) => `---\n${manifestYaml(each)}`).join(""),
       ],
     );
   });
@@ -80,7 +63,7 @@ function writeFiles(files: ReadonlyMap<string, string>, out: string, only?: read
   }
 }
 
-export function addRenderCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withSelection(withStackOptions(program.command("render")))
     .description("write every object as YAML, with placeholders for secrets")
     .requiredOption("-o, --out <dir>", "gets a folder for each cluster")

@@ -46,7 +46,7 @@ async function review(options: ReviewOptions, command: Command): Promise<Report>
   return buildReport(await compareLiveFleet(stack, refresh, exclude));
 }
 
-export function addReviewCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withStackOptions(program.command("review"))
     .description("print what a change will do, as Markdown for a pull request")
     .option("-b, --base <ref-or-file>", "compare offline with a git ref, a stack file or a recording (.json)")

@@ -20,7 +20,7 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-export function addSandboxCommand(program: Command): void {
+export function addCommands(program: Command): void {
   const group = program.command("sandbox").description("run local clusters for a stack");
 
   withStackOptions(group.command("up"))

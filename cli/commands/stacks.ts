@@ -35,7 +35,7 @@ function tableOf(batches: readonly (readonly Section[])[]): string {
   return table([["BATCH", "STACK", "WAVES", ""], ...rows]);
 }
 
-export function addStacksCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withStackOptions(program.command("stacks"))
     .description("list a fleet's Pulumi stacks, in the batches in which they run")
     .option("--json", "print the batches as a matrix for GitHub Actions")

@@ -97,7 +97,7 @@ async function surveyFleet(
   return { stack: plan.stack.name, clusters, knowsBehind: behind !== undefined };
 }
 
-export function addStatusCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withSelection(withStackOptions(program.command("status")))
     .description("say for each cluster what is ready, what is not and why; exit 1 unless all is ready")
     .option("--json", "print it for machines")

@@ -93,7 +93,7 @@ function addCommand(program: Command, verb: Verb): Command {
     .action((options: UpOptions, command: Command) => runFleet(verb, withAmbientStack(options, command)));
 }
 
-export function addUpCommands(program: Command): void {
+export function addCommands(program: Command): void {
   addCommand(program, "preview").description("preview each of a fleet's Pulumi stacks; exit 3 if a site is offline");
   addCommand(program, "up")
     .description("deploy a fleet's Pulumi stacks, wave by wave; exit 3 if a site is left behind")

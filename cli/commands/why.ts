@@ -12,7 +12,7 @@ function addressIn(text: string): Address {
   throw new InvalidArgumentError("Write it as NAMESPACE/JOB, such as team-a/train.");
 }
 
-export function addWhyCommand(program: Command): void {
+export function addCommands(program: Command): void {
   withStackOptions(program.command("why"))
     .description("say where a job runs, or why it waits; exit 1 if it is not found")
     .argument("<namespace/job>", "the job, of any kind in frameworks", addressIn)

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isPlainObject, valueAt } from "./data";
+import { oncePer } from "./memo";
 import { formatPath, type Path } from "./paths";
 import { error, type Problem } from "./problems";
 import { isDeferred, unquotedNumber } from "./schema";
@@ -33,11 +34,12 @@ function* keyPaths(json: JsonSchema, path: readonly string[] = []): Generator<re
   for (const branch of [...(json.anyOf ?? []), ...(json.oneOf ?? [])]) yield* keyPaths(branch, path);
 }
 
-const knownKeys = new WeakMap<z.ZodType, (readonly string[])[]>();
+const knownKeys = oncePer((schema: z.ZodType) => [
+  ...keyPaths(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" })),
+]);
 
 function unknownKey(schema: z.ZodType, parent: Path, key: string): Problem {
-  const known = knownKeys.get(schema) ?? [...keyPaths(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }))];
-  knownKeys.set(schema, known);
+  const known = knownKeys(schema);
   const shared = (path: readonly string[]): number => {
     const fork = parent.findIndex((step, index) => path[index] !== step && path[index] !== WILDCARD);
     return fork < 0 ? parent.length : fork;

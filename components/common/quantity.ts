@@ -1,4 +1,5 @@
 import Big from "big.js";
+import { memoized } from "./memo";
 import { matching, scalarText } from "./schema";
 
 const NUMBER = "\\d+(?:\\.\\d*)?|\\.\\d+";
@@ -12,10 +13,10 @@ export const quantity = scalarText(
   matching(`(${NUMBER})(${SUFFIX})?`, "a quantity", 'Write it as 4, 500m, "0.5", 36G or 36Gi, with no sign and no B.'),
 );
 
-function unitOf(suffix: string): Big {
+const unitOf = memoized((suffix: string): Big => {
   if (BINARY.includes(suffix)) return new Big(1024).pow(BINARY.indexOf(suffix) + 1);
   return new Big(suffix in DECIMAL ? `1e${DECIMAL[suffix]}` : `1${suffix}`);
-}
+});
 
 /** The number and the unit of a text that `quantity` accepts. */
 export function splitQuantity(text: string): { digits: string; suffix: string } {

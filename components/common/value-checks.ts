@@ -1,7 +1,8 @@
 /** Checks that go wherever a schema goes. Unlike zod's refinements they can warn, and they leave the value in place. */
 import { z } from "zod";
-import { isPlainObject } from "./data";
-import { type Problems, under } from "./problems";
+import { isPlainObject, valueAt } from "./data";
+import { oncePer } from "./memo";
+import { type Problem, type Problems, under } from "./problems";
 
 const checks = z.registry<{ check: (value: never) => Problems }>();
 
@@ -14,36 +15,58 @@ export function withCheck<Schema extends z.ZodType>(
   return schema;
 }
 
-/** The schemas directly inside one, each with its part of the value. A wrapper's part is the whole, and has no step. */
-function partsOf(
-  schema: z.core.$ZodType,
-  value: unknown,
-): [schema: z.core.$ZodType, part: unknown, step?: string | number][] {
+type Check = (value: unknown) => Problem[];
+
+function underEach(entries: readonly (readonly [string | number, unknown])[], check: Check): Problem[] {
+  return entries.flatMap(([step, part]) => under([step], check(part)));
+}
+
+function allOf(checks: readonly (Check | undefined)[]): Check | undefined {
+  const some = checks.filter((check) => check !== undefined);
+  return some.length > 1 ? (value) => some.flatMap((check) => check(value)) : some[0];
+}
+
+/** The checks of the schemas directly inside one, each on its part of the value. */
+function checkInside(schema: z.core.$ZodType): Check | undefined {
   const { def } = (schema as z.core.$ZodTypes)._zod;
-  const entries = isPlainObject(value) ? Object.entries(value) : [];
   switch (def.type) {
     case "object":
-      return entries.flatMap(([key, part]) =>
-        Object.hasOwn(def.shape, key) ? [[def.shape[key] as z.ZodType, part, key]] : [],
+      return allOf(
+        Object.entries(def.shape).map(([key, inner]): Check | undefined => {
+          const check = checkOf(inner);
+          return check && ((value) => under([key], check(valueAt(value, [key]))));
+        }),
       );
-    case "record":
-      return entries.map(([key, part]) => [def.valueType, part, key]);
-    case "array":
-      return Array.isArray(value) ? value.map((part, index) => [def.element, part, index]) : [];
+    case "record": {
+      const check = checkOf(def.valueType);
+      return check && ((value) => underEach(isPlainObject(value) ? Object.entries(value) : [], check));
+    }
+    case "array": {
+      const check = checkOf(def.element);
+      return check && ((value) => underEach(Array.isArray(value) ? [...value.entries()] : [], check));
+    }
     case "union":
-      return def.options.map((option) => [option, value]);
+      return allOf(def.options.map(checkOf));
     case "pipe":
-      return [[def.out, value]];
+      return checkOf(def.out);
     default:
-      return "innerType" in def ? [[def.innerType, value]] : [];
+      return "innerType" in def ? checkOf(def.innerType) : undefined;
   }
 }
 
-export function* checkValues(schema: z.core.$ZodType, value: unknown): Problems {
-  // Only maps and lists carry a check, which spares a large fleet most of the walk.
-  if (!isPlainObject(value) && !Array.isArray(value)) return;
-  yield* checks.get(schema)?.check(value as never) ?? [];
-  for (const [inner, part, step] of partsOf(schema, value)) {
-    yield* under(step === undefined ? [] : [step], checkValues(inner, part));
-  }
+const begun = new WeakSet<z.core.$ZodType>();
+
+/** Nothing for a schema that holds no check, which spares a large fleet most of the walk. */
+const checkOf: (schema: z.core.$ZodType) => Check | undefined = oncePer((schema) => {
+  // A schema that holds itself is met again before its check is finished.
+  if (begun.has(schema)) return (value) => checkValues(schema, value);
+  begun.add(schema);
+  const own = checks.get(schema)?.check;
+  const all = allOf([own && ((value) => [...own(value as never)]), checkInside(schema)]);
+  // Only maps and lists carry a check.
+  return all && ((value) => (isPlainObject(value) || Array.isArray(value) ? all(value) : []));
+});
+
+export function checkValues(schema: z.core.$ZodType, value: unknown): Problem[] {
+  return checkOf(schema)?.(value) ?? [];
 }

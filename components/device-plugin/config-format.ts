@@ -1,5 +1,5 @@
 /** Upstream's config file, `api/config/v1` in NVIDIA/k8s-device-plugin. Unlike upstream, it takes no unknown key. */
-import { parseDocument, stringify } from "yaml";
+import { parseDocument } from "yaml";
 import { z } from "zod";
 import {
   absolutePath,
@@ -11,6 +11,7 @@ import {
   type Path,
   parse,
   refusal,
+  toYaml,
 } from "../common";
 
 export const migStrategy = z.enum(["none", "single", "mixed"]);
@@ -164,5 +165,5 @@ export function fatalBlanks(text: string): Path[] {
 
 /** Written from what was checked, so a comment or a line ending in the source rolls no pod. */
 export function configText(config: Config): string {
-  return stringify(canonical({ ...config, version: "v1" }), { schema: "yaml-1.1", lineWidth: 0 });
+  return toYaml(canonical({ ...config, version: "v1" }), { schema: "yaml-1.1", lineWidth: 0 });
 }

@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { isSize, parseQuantity } from "../common";
+import { isSize, memoized, parseQuantity } from "../common";
 
 const BINARY = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].map((suffix) => ({ suffix, size: parseQuantity(`1${suffix}`) }));
 const DECIMAL = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].map((suffix) => ({
@@ -39,8 +39,10 @@ export function total(terms: readonly string[]): string {
   );
 }
 
+const totalOfOne = memoized((amount: string) => total([amount]));
+
 export function spelt(amount: string): string {
-  return total([amount]);
+  return totalOfOne(amount);
 }
 
 /** As Kueue counts it: cpu in thousandths and all else whole, rounded up, and no more than its 64 bits hold. */

@@ -1,6 +1,6 @@
 /** Reads Kueue's own configuration, which decides what its hub watches on a spoke. */
-import { parseDocument, stringify } from "yaml";
-import { type ObjectRequirement, requireObject, valueAt } from "../common";
+import { parseDocument } from "yaml";
+import { type ObjectRequirement, requireObject, toYaml, valueAt } from "../common";
 import { FRAMEWORKS, KUEUE_ITSELF } from "./frameworks";
 import { configurationFor, type Need } from "./needs";
 import type { SharedSettings } from "./settings";
@@ -76,6 +76,6 @@ export function requireConfiguration(
       "If Kueue's ConfigMap has another name, set configMap.",
     ].join("\n"),
     inspect: (object) => faultOfConfiguration(configurationIn(object), settings, role)?.fault,
-    standIn: { data: { [CONFIG_KEY]: stringify({ integrations: { frameworks }, ...configurationFor(needs) }) } },
+    standIn: { data: { [CONFIG_KEY]: toYaml({ integrations: { frameworks }, ...configurationFor(needs) }) } },
   });
 }

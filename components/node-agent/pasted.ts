@@ -1,5 +1,5 @@
 /** Files in MLSysOps's own formats, which users give as a map or as the file's text. */
-import { parseAllDocuments, stringify } from "yaml";
+import { parseAllDocuments } from "yaml";
 import { z } from "zod";
 import {
   canonical,
@@ -9,6 +9,7 @@ import {
   type Path,
   type Problem,
   parse,
+  toYaml,
   under,
   valueAt,
 } from "../common";
@@ -22,7 +23,7 @@ export type Pasted = z.output<typeof pasted>;
 const DIALECT = { version: "1.1" } as const;
 
 export function agentYaml(data: unknown): string {
-  return stringify(canonical(data), { ...DIALECT, aliasDuplicateObjects: false });
+  return toYaml(canonical(data), { ...DIALECT, aliasDuplicateObjects: false });
 }
 
 /** For text that was meant as a file's path. */

@@ -1,6 +1,5 @@
 /** ejabberd and Redis. */
 import type * as k8s from "@pulumi/kubernetes";
-import { stringify } from "yaml";
 import {
   type Pod,
   RESTRICTED_CONTAINER,
@@ -8,6 +7,7 @@ import {
   SCRIPTS_FOLDER,
   type Scope,
   secretEnv,
+  toYaml,
   type Workload,
 } from "../common";
 import { clusterNameOf, type Settings } from "./args";
@@ -79,8 +79,8 @@ const QUOTED = { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN" } as
 export function xmppFiles(settings: Settings): Files {
   return {
     ...XMPP_SCRIPTS,
-    "ejabberd.yml": stringify(ejabberdConfig(settings), QUOTED),
-    "listen.yml": stringify(LISTENER, QUOTED),
+    "ejabberd.yml": toYaml(ejabberdConfig(settings), QUOTED),
+    "listen.yml": toYaml(LISTENER, QUOTED),
     nodes: nodeNames(settings)
       .map((name) => `${name}\n`)
       .join(""),

@@ -1,6 +1,5 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { stringify } from "yaml";
 import {
   allowInCluster,
   allowInNamespace,
@@ -15,6 +14,7 @@ import {
   parseArgs,
   rule,
   Scope,
+  toYaml,
   withPatches,
   withTraits,
 } from "../common";
@@ -116,7 +116,7 @@ export class NodeFeatureDiscovery extends pulumi.ComponentResource {
   private createWorker(): k8s.apps.v1.DaemonSet {
     const { scope, settings } = this;
     const metadata = scope.metadata({ name: WORKER_CONFIG.name, namespace: this.namespaceName });
-    const data = { [WORKER_CONFIG.key]: stringify(canonical(settings.worker.config), { version: "1.1" }) };
+    const data = { [WORKER_CONFIG.key]: toYaml(canonical(settings.worker.config), { version: "1.1" }) };
     const config = new k8s.core.v1.ConfigMap(
       scope.id("worker-config"),
       { metadata, data },

@@ -1,13 +1,12 @@
 /** Where an entry's chart comes from: a registry, a repository or a folder. */
 import { posix, resolve } from "node:path";
-import { type ChartSource, error, type Problems } from "../../components/common";
+import { type ChartSource, error, memoized, oncePer, type Problems } from "../../components/common";
 import type { Stack } from "../model";
 import { isFolder } from "../recording/releases";
 import type { Site } from "../site";
 import { Fault } from "../stack/marks";
 import { checkSecretName } from "../stack/references";
 import { type ChartFolder, readChartFolder } from "./folder";
-import { readOnce } from "./read-once";
 import type { ChartEntry } from "./schema";
 import { warning } from "./warnings";
 
@@ -15,10 +14,11 @@ const OCI = /^oci:\/\/([\w.-]+|\[[0-9a-f:]+\])(:\d+)?(\/[a-z0-9][\w.-]*)+$/;
 const NAME = /^[A-Za-z0-9][\w.-]*$/;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-const readFolder = readOnce(readChartFolder);
+/** A profile may give one chart to 1,000 clusters. The next stack reads it anew. */
+const readerFor = oncePer((_stack: Stack) => memoized(readChartFolder));
 
 function folderOf(stack: Stack, chart: string): ChartFolder | Fault {
-  return readFolder(stack, resolve(stack.folder, chart));
+  return readerFor(stack)(resolve(stack.folder, chart));
 }
 
 function* checkFolder(stack: Stack, { chart, version }: ChartEntry): Problems {

@@ -6,6 +6,7 @@ import {
   formatPath,
   isPlainObject,
   mapValues,
+  memoized,
   type Path,
   type PlainObject,
   type Problem,
@@ -17,7 +18,6 @@ import type { Site } from "../site";
 import { Fault } from "../stack/marks";
 import { checkSecretName } from "../stack/references";
 import { onlyKey } from "../stack/secrets";
-import { readOnce } from "./read-once";
 import type { ChartEntry } from "./schema";
 import { warning } from "./warnings";
 import { readHelmYaml } from "./yaml";
@@ -37,7 +37,7 @@ function merged(maps: readonly PlainObject[]): PlainObject {
   return maps.reduce(deepMerge, {});
 }
 
-const readFile = readOnce((text): PlainObject | Fault => {
+const readFile = memoized((text: string): PlainObject | Fault => {
   const documents = readHelmYaml(text);
   if (documents instanceof Fault) return documents;
   return documents.every(isPlainObject) ? merged(documents) : NOT_A_MAP;
@@ -50,10 +50,10 @@ interface Layer {
   readonly values: PlainObject | Fault;
 }
 
-function layersOf(stack: Stack, { valueFiles, values }: ChartEntry): Layer[] {
+function layersOf({ valueFiles, values }: ChartEntry): Layer[] {
   const layer = (key: Path, written: PlainObject | string): Layer =>
     typeof written === "string"
-      ? { key, isFile: true, values: readFile(stack, written) }
+      ? { key, isFile: true, values: readFile(written) }
       : { key, isFile: false, values: written };
   return [...valueFiles.map((text, index) => layer(["valueFiles", index], text)), layer(["values"], values)];
 }
@@ -103,7 +103,7 @@ function ignoredNulls(paths: readonly Path[]): Problem {
 
 /** The paths start at the entry. */
 export function* checkChartValues(stack: Stack, entry: ChartEntry): Problems {
-  const layers = layersOf(stack, entry);
+  const layers = layersOf(entry);
   for (const { key, values } of layers)
     if (values instanceof Fault) yield error(values.code, key, values.cause, values.fix);
   const unknown: Problem[] = [];
@@ -121,7 +121,7 @@ export function* checkChartValues(stack: Stack, entry: ChartEntry): Problems {
 }
 
 /** A null that the provider would drop is left out, so that the recording holds what Helm gets. */
-export function valuesOf(stack: Stack, entry: ChartEntry, secret: Site["secret"]): PlainObject {
+export function valuesOf(entry: ChartEntry, secret: Site["secret"]): PlainObject {
   const visitor: Visitor = { secret: (name) => secret(name), nothing: () => (PASSES_NULL ? null : undefined) };
-  return resolved(mergedValues(layersOf(stack, entry)), [], visitor) as PlainObject;
+  return resolved(mergedValues(layersOf(entry)), [], visitor) as PlainObject;
 }

@@ -41,9 +41,9 @@ function checkShared(
 /** The stack's own objects come along, since they bring the labels that a chart's pods may select. */
 function checkPodsIn(cluster: Cluster, objects: readonly RecordedObject[], release: RecordedRelease): Problem[] {
   const path = originOf(cluster, release);
-  const known = new Set(checkPods(cluster, objects).map(({ cause }) => cause));
   try {
     const all = checkPods(cluster, [...objects, ...knownIn(release)]);
+    const known = new Set(all.length > 0 ? checkPods(cluster, objects).map(({ cause }) => cause) : []);
     return all.filter(({ cause }) => !known.has(cause)).map((problem) => ({ ...problem, path }));
   } catch (cause) {
     // No schema has checked what a template renders.

@@ -110,10 +110,11 @@ function addUnlessRing(graph: Graph, later: readonly RecordedResource[], earlier
  * A feature does not say which of its objects has a requirement. So all of them wait for the provider that meets it,
  * except those that the provider needs itself, such as its namespace. An API needs the whole component that serves it.
  */
-function followRequirements(graph: Graph, objects: readonly RecordedObject[], stated: Stated): void {
+function followRequirements(graph: Graph, objects: readonly RecordedObject[], stated: () => Stated): void {
   const makers = makersAmong(objects.filter(isProvider));
+  if (makers.size === 0) return;
   const byKey = groupBy(objects, stackKeyOf);
-  for (const [key, requirements] of Object.entries(stated)) {
+  for (const [key, requirements] of Object.entries(stated())) {
     const later = byKey.get(key) ?? [];
     for (const maker of new Set(requirements.flatMap((each) => makers.get(keyOf(each)) ?? []))) {
       const isServed = !isAddition(maker) && goesFirst(maker);
@@ -184,7 +185,7 @@ export function orderOf(
     followReferences(graph, cluster, objects, releases);
     placeCharts(graph, own);
     const wrongNames = [...followAfter(graph, cluster, providers)];
-    followRequirements(graph, objects, statedOf(cluster));
+    followRequirements(graph, objects, () => statedOf(cluster));
     followWebhooks(graph, objects, releases);
     for (const [later, earlier] of preferredOrder(objects.filter(isAddition))) addUnlessRing(graph, [later], earlier);
     return wrongNames;

@@ -81,7 +81,7 @@ export const charts: Feature<typeof keys, Charts, "mesh"> = {
         ...sourceOf(stack, chart, site.secret),
         name: key,
         namespace: chart.namespace,
-        values: valuesOf(stack, chart, site.secret),
+        values: valuesOf(chart, site.secret),
         wait: chart.wait,
         traits: { addition: key, after: chart.after },
       }),

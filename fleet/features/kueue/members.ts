@@ -1,5 +1,5 @@
 /** Which clusters take part in the queues, and the settings that each one's component gets. */
-import { canonical, moved, Patcher, type Path } from "../../../components/common";
+import { canonical, memoized, moved, oncePer, Patcher, type Path } from "../../../components/common";
 import {
   type Capacity,
   hubNeeds,
@@ -50,9 +50,13 @@ export function retiredSettings({ kueue }: Cluster): ClusterKueue | undefined {
   return kueue?.managedCluster === undefined ? undefined : { ...DEFAULTS, managedCluster: kueue.managedCluster };
 }
 
+const capacityIn = oncePer(
+  ({ quotas, cohortQuotas, stopPolicy, flavors, admissionChecks }: ClusterKueue): Capacity =>
+    canonical({ quotas, cohortQuotas, stopPolicy, ownFlavors: flavors, ownChecks: admissionChecks }),
+);
+
 export function capacityOf(cluster: Cluster): Capacity {
-  const { quotas, cohortQuotas, stopPolicy, flavors, admissionChecks } = settingsOf(cluster);
-  return canonical({ quotas, cohortQuotas, stopPolicy, ownFlavors: flavors, ownChecks: admissionChecks });
+  return capacityIn(settingsOf(cluster));
 }
 
 /** From a path into a `Capacity` to the one into a cluster's `kueue`. */
@@ -81,27 +85,27 @@ export function hubSettings(
   return { ...kueue, mode, existingNamespaces: existingOn(kueue, hub), ...capacityOf(hub) };
 }
 
+const narrowerOf = oncePer((kueue: FleetKueue) =>
+  memoized((existingNamespaces: string[], capacity: Capacity) => narrow({ ...kueue, existingNamespaces }, capacity)),
+);
+
 /** The queues that run on the cluster, and all that they need. */
 export function ownSettings(kueue: FleetKueue, cluster: Cluster): Narrowed {
-  return narrow({ ...kueue, existingNamespaces: existingOn(kueue, cluster) }, capacityOf(cluster));
+  return narrowerOf(kueue)(existingOn(kueue, cluster), capacityOf(cluster));
 }
-
-const knownRoutes = new WeakMap<Stack, ReadonlyMap<string, Route>>();
 
 /** The queues that the hub dispatches, by name. Cached, since every cluster needs it and it grows with the fleet. */
-export function routesIn(stack: Stack): ReadonlyMap<string, Route> {
-  const { kueue, hub, clusters } = stack;
-  const find = (): Route[] =>
-    kueue && hub && dispatches(kueue, hub) ? routesOf(kueue, capacities(kueue, clusters, workerName)) : [];
-  const routes = knownRoutes.get(stack) ?? new Map(find().map((route) => [route.name, route]));
-  knownRoutes.set(stack, routes);
-  return routes;
-}
+export const routesIn = oncePer(({ kueue, hub, clusters }: Stack): ReadonlyMap<string, Route> => {
+  const routes = kueue && hub && dispatches(kueue, hub) ? routesOf(kueue, capacities(kueue, clusters, workerName)) : [];
+  return new Map(routes.map((route) => [route.name, route]));
+});
+
+const needsOfWorker = oncePer(workerNeeds);
 
 export function needsOf({ clusters }: Pick<Stack, "clusters">, kueue: FleetKueue, cluster: Cluster): Need[] {
   return dispatches(kueue, cluster)
     ? hubNeeds(hubSettings(kueue, cluster), capacities(kueue, clusters, workerName))
-    : workerNeeds(ownSettings(kueue, cluster));
+    : needsOfWorker(ownSettings(kueue, cluster));
 }
 
 /** What OCM puts on a spoke in `ocm` mode. The recording has it only inside the hub's templates. */

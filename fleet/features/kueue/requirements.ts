@@ -1,4 +1,4 @@
-import { type Path, type Requirement, under } from "../../../components/common";
+import { oncePer, type Path, type Requirement, under } from "../../../components/common";
 import { KUEUE_ITSELF, kueueAddonHubRequirements, kueueAddonSpokeRequirements } from "../../../components/kueue";
 import { clusterPath, scopeOf } from "../../model";
 import { installationOf } from "./install/levels";
@@ -15,9 +15,11 @@ function ofHub({ clusters }: Stack, kueue: FleetKueue, hub: Cluster): Requiremen
   return under(placeOf, kueueAddonHubRequirements({ ...hubSettings(kueue, hub), spokes, ...scopeOf(hub) }));
 }
 
+const ofWorker = oncePer(kueueAddonSpokeRequirements);
+
 function ofSpoke(kueue: FleetKueue, cluster: Cluster): Requirement[] {
   const placeOf = (path: Path): Path => (path.length > 0 ? ["kueue", ...path] : clusterPath(cluster, "kueue"));
-  return isWorker(kueue, cluster) ? under(placeOf, kueueAddonSpokeRequirements(ownSettings(kueue, cluster))) : [];
+  return isWorker(kueue, cluster) ? under(placeOf, ofWorker(ownSettings(kueue, cluster))) : [];
 }
 
 export function requirements(stack: Stack, cluster: Cluster): Requirement[] {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
-import { addReviewCommand } from "../../../cli/commands/review";
+import { addCommands } from "../../../cli/commands/review";
 import { parseRecording } from "../../../cli/review/compare/recording-json";
 import { flotilla, folderWith, stackFileText } from "../../support/offline";
 import { recordingOf } from "./fleet";
@@ -79,7 +79,7 @@ describe("flotilla review", () => {
   ]) {
     it(`refuses as wrong usage: review ${args.join(" ")}`, async () => {
       const program = new Command().exitOverride().configureOutput({ writeErr() {} });
-      addReviewCommand(program);
+      addCommands(program);
       await assert.rejects(program.parseAsync(["review", ...args], { from: "user" }), {
         name: "CommanderError",
         message,

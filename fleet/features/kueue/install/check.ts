@@ -46,7 +46,7 @@ const noSecret = (): pulumi.Output<string> => pulumi.output("");
 
 function* checkLevel(stack: Stack, level: Level): Problems {
   yield* checkChartValues(stack, { ...level.entry, chart: "" });
-  const values = ownValues(stack, level, noSecret);
+  const values = ownValues(level, noSecret);
   for (const [path, instead] of OWNED_VALUES) {
     const value = valueAt(values, path);
     const isIdle = value === undefined || value === "" || (Array.isArray(value) && value.length === 0);
@@ -82,11 +82,10 @@ function* checkPod({ cluster }: Installation, version: string): Problems {
   }
 }
 
-function checkCertificates(stack: Stack, { levels }: Installation, isInternal: boolean | undefined): Problem[] {
+function checkCertificates({ levels }: Installation, isInternal: boolean | undefined): Problem[] {
   const usesCertManager =
-    levels
-      .map((level) => ownValues(stack, level, noSecret).enableCertManager)
-      .findLast((value) => value !== undefined) === true;
+    levels.map((level) => ownValues(level, noSecret).enableCertManager).findLast((value) => value !== undefined) ===
+    true;
   if (isInternal !== usesCertManager) return [];
   const cause = `This and the value enableCertManager are both ${isInternal ? "on" : "off"}, and just one must make Kueue's certificate.`;
   return [
@@ -114,7 +113,7 @@ function checkCluster(stack: Stack, installation: Installation): Problem[] {
   const configured = configOf(installation, version);
   const ofConfig = [
     ...checkConfig(installation, configured, version),
-    ...checkCertificates(stack, installation, configured.known.internalCertManagement?.enable),
+    ...checkCertificates(installation, configured.known.internalCertManagement?.enable),
   ];
   return [
     ...ofSource,

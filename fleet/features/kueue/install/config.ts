@@ -3,6 +3,7 @@ import {
   deepMerge,
   isBefore,
   isPlainObject,
+  memoized,
   type Path,
   type PlainObject,
   type Problem,
@@ -83,11 +84,14 @@ export interface Configured {
   readonly problems: readonly Problem[];
 }
 
-export function configOf(installation: Installation, version: string): Configured {
-  const written = installation.levels.map(writtenConfig).filter(isPlainObject);
-  const merged = written.reduce<PlainObject>(deepMerge, impliedConfig(installation, version));
+const configured = memoized((merged: PlainObject): Configured => {
   const { value: known = {}, problems } = parse(configFormat, merged);
   return { known, whole: deepMerge<PlainObject>(merged, known), problems };
+});
+
+export function configOf(installation: Installation, version: string): Configured {
+  const written = installation.levels.map(writtenConfig).filter(isPlainObject);
+  return configured(written.reduce<PlainObject>(deepMerge, impliedConfig(installation, version)));
 }
 
 /** The starts of the resource names that a configuration of Kueue leaves out of a job's requests. */

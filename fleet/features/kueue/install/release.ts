@@ -28,7 +28,7 @@ export function releaseArgs(stack: Stack, installation: Installation, secret: Si
   const { kueue, levels } = installation;
   const source = sourceOf(stack, chartOf(installation), secret);
   const { known, whole } = configOf(installation, source.version);
-  const values = allValues(stack, installation, { version: source.version, config: whole, secret });
+  const values = allValues(installation, { version: source.version, config: whole, secret });
   return {
     ...source,
     name: RELEASE_NAME,

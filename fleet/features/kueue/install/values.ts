@@ -1,5 +1,4 @@
 /** The chart's values, and the Deployment that they give. */
-import { stringify } from "yaml";
 import {
   canonical,
   containerImage,
@@ -12,6 +11,7 @@ import {
   RESTRICTED_CONTAINER,
   RESTRICTED_POD,
   rollOnChange,
+  toYaml,
   unlessEmpty,
   valueAt,
 } from "../../../../components/common";
@@ -19,7 +19,6 @@ import { valuesOf } from "../../../helm/values";
 import { loginsNeededFor, pullSecretName } from "../../../logins/schema";
 import type { Manifest } from "../../../recording/recording";
 import type { Site } from "../../../site";
-import type { Stack } from "../schema";
 import type { Installation, Level } from "./levels";
 import { OPTION_VALUES, type PodOptions, podOptions } from "./schema";
 
@@ -59,13 +58,12 @@ function optionValues({ cluster, levels }: Installation): PlainObject {
     .reduce(deepMerge) as PlainObject;
 }
 
-export function ownValues(stack: Stack, { entry }: Level, secret: Site["secret"]): PlainObject {
-  return valuesOf(stack, { ...entry, chart: "" }, secret);
+export function ownValues({ entry }: Level, secret: Site["secret"]): PlainObject {
+  return valuesOf({ ...entry, chart: "" }, secret);
 }
 
 /** The user's come last. */
 export function allValues(
-  stack: Stack,
   installation: Installation,
   { version, config, secret }: { version: string; config: PlainObject; secret: Site["secret"] },
 ): PlainObject {
@@ -77,9 +75,9 @@ export function allValues(
       manager: { image },
       imagePullSecrets: unlessEmpty(names.map((name) => ({ name }))),
     }),
-    managerConfig: { controllerManagerConfigYaml: stringify(canonical(config), { version: "1.1", lineWidth: 0 }) },
+    managerConfig: { controllerManagerConfigYaml: toYaml(canonical(config), { version: "1.1", lineWidth: 0 }) },
   };
-  return canonical(installation.levels.map((level) => ownValues(stack, level, secret)).reduce(deepMerge, ours));
+  return canonical(installation.levels.map((level) => ownValues(level, secret)).reduce(deepMerge, ours));
 }
 
 /** An option that a user's values give in a form that Flotilla does not know is left out. */
