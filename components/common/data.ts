@@ -30,7 +30,9 @@ export function compareText(a: string, b: string): number {
 
 /** Pulumi hands map keys over sorted, so whatever turns a map into a list or text sorts it too. */
 export function sortedEntries<T>(map: Readonly<Record<string, T>>): [string, T][] {
-  return Object.entries(map).sort(([a], [b]) => compareText(a, b));
+  return Object.keys(map)
+    .sort()
+    .map((key) => [key, map[key] as T]);
 }
 
 export function mapValues<T, U>(

@@ -65,7 +65,10 @@ function standIn(note: Note): unknown {
       const transformations = [...(opts.transformations ?? []), ...(inherited ?? [])];
       transformationsOf.set(resource, transformations);
       let args: pulumi.ResourceTransformationArgs = { resource, type, name, props, opts };
-      for (const transform of transformations) args = { ...args, ...transform(args) };
+      for (const transform of transformations) {
+        const changed = transform(args);
+        if (changed) args = { ...args, ...changed };
+      }
       if (args.opts.transforms?.length) {
         throw unrecordable(name, "it has transforms, which only the engine runs", "Use transformations instead.");
       }
