@@ -55,9 +55,10 @@ function checkAddress(stack: Stack, cluster: Cluster): Problem[] {
   if (stack.kueue?.mode === "direct" && cluster.kueue && checkCapacity(stack.kueue, capacityOf(cluster)).some(isError))
     return [];
   const cause = `This says how the hub's Kueue dials a spoke, but ${reason}.`;
-  return (["apiServer", "tlsServerName"] as const)
-    .filter((key) => cluster[key] !== undefined)
-    .map((key) => error("no-effect", [key], cause, "Remove this key. null removes an inherited one."));
+  // One problem for both, since `apiServer: mesh` brings a tlsServerName that nobody has written.
+  const key = (["apiServer", "tlsServerName"] as const).find((each) => cluster[each] !== undefined);
+  const fix = `Remove this key${key === "apiServer" ? ", and any tlsServerName" : ""}. null removes an inherited one.`;
+  return key ? [error("no-effect", [key], cause, fix)] : [];
 }
 
 function isUnknownToNodes(resource: string): boolean {

@@ -208,4 +208,12 @@ describe("an inventory", () => {
     const [{ path, text }] = await findingsIn(storesFile({ clusters: { "store-12": { kilo: false } } }));
     assert.deepEqual([path, /kilo\.gateway/.test(text)], ["clusters.store-12.apiServer", true]);
   });
+
+  it("blames no tlsServerName for an apiServer: mesh that nothing dials", async () => {
+    const findings = await findingsIn(storesFile({ clusters: { "store-12": { kueue: false } } }));
+    assert.deepEqual(
+      findings.map(({ path }) => path),
+      ["clusters.store-12.apiServer"],
+    );
+  });
 });
