@@ -1,7 +1,7 @@
 /**
  * Constructs resources without registering them. Pulumi's mocks would cost most of a command's time and memory, and
- * cannot run inside a running program. This is the one file that leans on the insides of Pulumi's SDK, and it throws
- * wherever it cannot do what the SDK would.
+ * cannot run inside a running program. This leans on the insides of Pulumi's SDK, and it throws wherever it cannot do
+ * what the SDK would.
  */
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";

@@ -86,6 +86,13 @@ describe("a university's teams", () => {
     return [...new Set(names)];
   }
 
+  /** Waits for the first preemption besides `earlier`, since its event is written later. */
+  const newlyPreempted = (earlier = []) =>
+    eventually(async () => {
+      const names = (await preempted()).filter((name) => !earlier.includes(name));
+      return names.length > 0 && names;
+    });
+
   before(async () => {
     live = await startLive(deepMerge(university, TWO_SIDED));
     await live.up();
@@ -116,27 +123,30 @@ describe("a university's teams", () => {
       borrowers.push(await submit(`vision/${name}`, { [GPU]: "4" }));
       await runs(borrowers.at(-1));
     }
-    const { stdout } = await live.flotilla(["queues", "--stack", "test", "--json"]);
-    const usages = JSON.parse(stdout).queues.filter(({ queue }) => queue === "vision");
-    assert.deepEqual(
-      usages.map(({ cluster, running, resources }) => [
-        cluster,
-        running,
-        resources.find((each) => each.resource === GPU).borrowed,
-      ]),
-      [
-        ["hub", 4, "0"],
-        ["campus", 2, "4"],
-        ["cloud", 2, "4"],
-      ],
-    );
+    // Kueue writes a queue's status some time after it admits a job.
+    await eventually(async () => {
+      const { stdout } = await live.flotilla(["queues", "--stack", "test", "--json"]);
+      const usages = JSON.parse(stdout).queues.filter(({ queue }) => queue === "vision");
+      assert.deepEqual(
+        usages.map(({ cluster, running, resources }) => [
+          cluster,
+          running,
+          resources.find((each) => each.resource === GPU).borrowed,
+        ]),
+        [
+          ["hub", 4, "0"],
+          ["campus", 2, "4"],
+          ["cloud", 2, "4"],
+        ],
+      );
+    });
     assert.match(
       (await live.flotilla(["queues", "--stack", "test"])).stdout,
       /nvidia\.com\/gpu +██████████\+ +8 +4 +4\n/,
     );
 
     await runs(await submit("language/owner", { [GPU]: "4" }));
-    const [victim, ...others] = await preempted();
+    const [victim, ...others] = await newlyPreempted();
     assert.deepEqual(others, []);
     const name = /^job-(\w)-/.exec(victim)[1];
     await answers(
@@ -163,15 +173,17 @@ describe("a university's teams", () => {
       await runs(await submit(`vision/${name}`, { [GPU]: "4" }, { priority: "whenever" }));
     const settled = await preempted();
     await runs(await submit("vision/urgent", { [GPU]: "4" }, { priority: "deadline" }));
-    const victims = (await preempted()).filter((name) => !settled.includes(name));
-    assert.match(victims.join(), /^job-low-\d-\w+$/);
+    assert.match((await newlyPreempted(settled)).join(), /^job-low-\d-\w+$/);
   });
 
   it("holds a job at a provisioning check on its spoke, until the autoscaler has passed it", async () => {
     const created = await submit("physics/burst", { cpu: "100" }, { queue: "burst" });
     await answers("physics/burst", /cloud: it has its quota, and waits for the check new-nodes/);
     assert.deepEqual(await podsOn("cloud", created), []);
-    const [request] = await live.kube("cloud").list("autoscaling.x-k8s.io/v1", "ProvisioningRequest", "physics");
+    const request = await eventually(async () => {
+      const [first] = await live.kube("cloud").list("autoscaling.x-k8s.io/v1", "ProvisioningRequest", "physics");
+      return first ?? false;
+    });
     assert.equal(request.spec.provisioningClassName, "best-effort-atomic-scale-up.autoscaling.x-k8s.io");
     const condition = {
       type: "Provisioned",
@@ -328,9 +340,11 @@ describe("a university's teams", () => {
         ]),
         "yes\n",
       );
-      const { stdout } = await live.flotilla(["queues", ...ownStack]);
-      assert.match(stdout, /^vision +hub +1 +0[\s\S]*only the queues that you may read/m);
-      assert.doesNotMatch(stdout, /language/);
+      await eventually(async () => {
+        const { stdout } = await live.flotilla(["queues", ...ownStack]);
+        assert.match(stdout, /^vision +hub +1 +0[\s\S]*only the queues that you may read/m);
+        assert.doesNotMatch(stdout, /language/);
+      });
       await clients.hub.delete({ apiVersion: "batch/v1", kind: "Job", ...created.metadata });
       await eventually(async () => assert.deepEqual(await podsOn(spoke, created), []));
     });
