@@ -63,7 +63,8 @@ export class Workspace {
       KUBECONFIG: kubeconfig,
       KUBECACHEDIR: join(this.folder, "kubectl-cache"),
       PULUMI_HOME: home,
-      PULUMI_BACKEND_URL: pathToFileURL(this.folder).href,
+      // Otherwise Pulumi rewrites a side file in place at each step. A kill can leave that empty, and the state unreadable.
+      PULUMI_BACKEND_URL: `${pathToFileURL(this.folder).href}?metadata=skip`,
       PULUMI_STACK: this.stack,
       PULUMI_OPTION_CONFIG_FILE: this.overlayFile,
       PULUMI_CONFIG_PASSPHRASE: null,

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { run as runProgram } from "../../sandbox/system/processes";
 import { type Live, startLive } from "../support/live";
 import { passwordsOf } from "../support/secrets";
 
@@ -76,6 +78,15 @@ describe("the second day", () => {
       ["edge"],
     );
     passwords = rotated;
+  });
+
+  it("keeps no side file beside the state, and gets past one that a kill has left empty", async () => {
+    const sideFiles = ["find", join(live.folder, ".pulumi"), "-name", "*.attrs"];
+    assert.equal(await runProgram(sideFiles), "");
+    writeFileSync(`${live.sandbox.workspace.stateFile}.attrs`, "");
+    assert.match((await live.pulumi(["cancel", "--yes"])).output, /failed to load checkpoint: EOF/);
+    await runProgram([...sideFiles, "-empty", "-delete"]);
+    assert.deepEqual(await passwordsOf(live), passwords);
   });
 
   it("loses nothing when an API server stops during up", async () => {
