@@ -340,11 +340,13 @@ describe("a university's teams", () => {
         ]),
         "yes\n",
       );
+      const printed = [];
       await eventually(async () => {
         const { stdout } = await live.flotilla(["queues", ...ownStack]);
+        printed.push(stdout);
         assert.match(stdout, /^vision +hub +1 +0[\s\S]*only the queues that you may read/m);
-        assert.doesNotMatch(stdout, /language/);
       });
+      assert.doesNotMatch(printed.join(), /language/);
       await clients.hub.delete({ apiVersion: "batch/v1", kind: "Job", ...created.metadata });
       await eventually(async () => assert.deepEqual(await podsOn(spoke, created), []));
     });

@@ -50,13 +50,13 @@ export function retiredSettings({ kueue }: Cluster): ClusterKueue | undefined {
   return kueue?.managedCluster === undefined ? undefined : { ...DEFAULTS, managedCluster: kueue.managedCluster };
 }
 
-const capacityIn = oncePer(
+const capacityOfSettings = oncePer(
   ({ quotas, cohortQuotas, stopPolicy, flavors, admissionChecks }: ClusterKueue): Capacity =>
     canonical({ quotas, cohortQuotas, stopPolicy, ownFlavors: flavors, ownChecks: admissionChecks }),
 );
 
 export function capacityOf(cluster: Cluster): Capacity {
-  return capacityIn(settingsOf(cluster));
+  return capacityOfSettings(settingsOf(cluster));
 }
 
 /** From a path into a `Capacity` to the one into a cluster's `kueue`. */
